@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "memory/clock_crossing.hpp"
+#include "clock_crossing.hpp"
 #include "sealsim/model.hpp"
 #include "sealsim/sparse_bytes.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "builtin.hpp"
-#include "memory/clock_crossing.hpp"
+#include "clock_crossing.hpp"
 #include "memory/memory.hpp"
 #include "memory/sdram_banks.hpp"
 

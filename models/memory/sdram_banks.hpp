@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "memory/clock_crossing.hpp"
+#include "clock_crossing.hpp"
 
 namespace sealsim {
 

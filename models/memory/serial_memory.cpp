@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "builtin.hpp"
-#include "memory/clock_crossing.hpp"
+#include "clock_crossing.hpp"
 #include "memory/memory.hpp"
 
 namespace sealsim {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "accelerator/cryptotile/operation.hpp"
+#include "accelerator/cryptotile/random.hpp"
 
 namespace sealsim::cryptotile {
 namespace {
@@ -11,43 +12,28 @@ constexpr std::uint32_t divide_mask = TILE_CLOCK_DIVIDE(3U);
 constexpr std::uint32_t skip_mask = TILE_CLOCK_SKIP_ONE_IN(7U);
 constexpr std::uint32_t longest_window_log2 = 5;
 
-Cycle scale_up(Cycle count, std::uint64_t to_hertz, std::uint64_t from_hertz) {
-  __extension__ using Wide = unsigned __int128;
-  return static_cast<Cycle>(((static_cast<Wide>(count) * to_hertz) + from_hertz - 1) / from_hertz);
-}
-
 }  // namespace
-
-std::uint64_t random_word(std::uint64_t seed, std::uint64_t index) {
-  std::uint64_t word = seed + ((index + 1) * 0x9E3779B97F4A7C15U);
-  word = (word ^ (word >> 30U)) * 0xBF58476D1CE4E5B9U;
-  word = (word ^ (word >> 27U)) * 0x94D049BB133111EBU;
-  return word ^ (word >> 31U);
-}
 
 void EngineClock::open(std::uint32_t setting, Cycle at) {
   const std::uint32_t window_log2 = (setting & skip_mask) / TILE_CLOCK_SKIP_ONE_IN(1U);
   require((setting & ~(divide_mask | skip_mask | TILE_CLOCK_RING)) == 0 &&
               window_log2 <= longest_window_log2,
           TILE_ERROR_VALUE);
-  hertz_ = (setting & TILE_CLOCK_RING) != 0 ? sources_.ring_hertz : sources_.pll_hertz;
-  divider_ = 1U << (setting & divide_mask);
+  // Only the ratio counts, and multiplying the platform's clock keeps it whole.
+  edges_ = {(setting & TILE_CLOCK_RING) != 0 ? sources_.ring_hertz : sources_.pll_hertz,
+            sources_.platform_hertz << (setting & divide_mask)};
   window_ = Cycle{1} << window_log2;
-  tick_offset_ = free_tick_ - ticks_before(edge_at(at));
+  tick_offset_ = free_tick_ - ticks_before(edges_.tick_from(at));
 }
 
 Cycle EngineClock::first_tick(Cycle at) {
-  free_tick_ = std::max(free_tick_, ticks_before(edge_at(at)) + tick_offset_);
+  free_tick_ = std::max(free_tick_, ticks_before(edges_.tick_from(at)) + tick_offset_);
   return free_tick_;
 }
 
 Cycle EngineClock::run_to(Cycle tick) {
   free_tick_ = tick;
-  return scale_up(edge_of(tick - tick_offset_), sources_.platform_hertz * divider_, hertz_);
-}
-
-Cycle EngineClock::edge_at(Cycle at) const {
-  return scale_up(at, hertz_, sources_.platform_hertz * divider_);
+  return edges_.cycle_from(edge_of(tick - tick_offset_));
 }
 
 Cycle EngineClock::skipped_in(Cycle window) const {

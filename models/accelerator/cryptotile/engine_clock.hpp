@@ -4,12 +4,10 @@
 
 #include <cstdint>
 
+#include "clock_crossing.hpp"
 #include "sealsim/types.hpp"
 
 namespace sealsim::cryptotile {
-
-/// Word `index` of the random stream `seed` (SplitMix64).
-std::uint64_t random_word(std::uint64_t seed, std::uint64_t index);
 
 /// Converts between platform cycles and ticks, the edges that reach the engine.
 class EngineClock {
@@ -32,15 +30,13 @@ class EngineClock {
   Cycle run_to(Cycle tick);
 
  private:
-  [[nodiscard]] Cycle edge_at(Cycle at) const;
   [[nodiscard]] Cycle skipped_in(Cycle window) const;
   [[nodiscard]] Cycle ticks_before(Cycle edge) const;
   [[nodiscard]] Cycle edge_of(Cycle tick) const;
 
   Sources sources_;
-  std::uint64_t hertz_ = 1;
-  std::uint64_t divider_ = 1;
-  Cycle window_ = 1;  ///< One edge in this many is skipped, unless it is 1.
+  ClockCrossing edges_{1, 1};  ///< After the divider, and before any edge is skipped.
+  Cycle window_ = 1;           ///< One edge in this many is skipped, unless it is 1.
   /// Ticks never run backwards, because the datapaths remember when they are free.
   Cycle tick_offset_ = 0;
   Cycle free_tick_ = 0;

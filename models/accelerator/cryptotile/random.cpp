@@ -13,6 +13,13 @@ constexpr unsigned strength_bits = 256;
 
 }  // namespace
 
+std::uint64_t random_word(std::uint64_t seed, std::uint64_t index) {
+  std::uint64_t word = seed + ((index + 1) * 0x9E3779B97F4A7C15U);
+  word = (word ^ (word >> 30U)) * 0xBF58476D1CE4E5B9U;
+  word = (word ^ (word >> 27U)) * 0x94D049BB133111EBU;
+  return word ^ (word >> 31U);
+}
+
 ByteString EntropySource::draw(std::size_t size) {
   ByteString bytes;
   while (bytes.size() < size) {

@@ -11,6 +11,9 @@
 
 namespace sealsim::cryptotile {
 
+/// Word `index` of the random stream `seed` (SplitMix64).
+std::uint64_t random_word(std::uint64_t seed, std::uint64_t index);
+
 /// Stands for the noise of a real entropy source.
 class EntropySource {
  public:

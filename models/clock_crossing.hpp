@@ -1,4 +1,4 @@
-// A memory's own clock beside the platform's. Both start at time zero.
+// A memory's or an engine's own clock beside the platform's. Both start at time zero.
 #pragma once
 
 #include <cstdint>
@@ -8,12 +8,12 @@
 
 namespace sealsim {
 
-/// A count of the memory's own clock.
+/// A count of that clock.
 using Tick = std::int64_t;
 
 class ClockCrossing {
  public:
-  /// `own_hertz` is 0 for a memory on the platform's clock.
+  /// `own_hertz` is 0 for a part on the platform's clock.
   ClockCrossing(std::uint64_t own_hertz, std::uint64_t platform_hertz)
       : hertz_(own_hertz == 0 ? platform_hertz : own_hertz),
         ticks_(hertz_ / std::gcd(hertz_, platform_hertz)),
@@ -21,10 +21,10 @@ class ClockCrossing {
 
   /// The first tick that starts no earlier than `cycle`.
   [[nodiscard]] Tick tick_from(Cycle cycle) const { return scale_up(cycle, ticks_, cycles_); }
+  /// The first cycle that starts no earlier than `tick`.
+  [[nodiscard]] Cycle cycle_from(Tick tick) const { return scale_up(tick, cycles_, ticks_); }
   /// The cycle in which `tick` ends.
-  [[nodiscard]] Cycle cycle_ending(Tick tick) const {
-    return scale_up(tick + 1, cycles_, ticks_) - 1;
-  }
+  [[nodiscard]] Cycle cycle_ending(Tick tick) const { return cycle_from(tick + 1) - 1; }
 
   /// A datasheet's minimum rounds up, and its maximum down.
   [[nodiscard]] Tick at_least(std::uint64_t picoseconds) const {
