@@ -80,6 +80,12 @@ void HostTraffic::fail(Cycle at, std::string_view why) {
   throw Stopped{at};
 }
 
+void HostTraffic::fail_with_status(Cycle at, std::uint64_t status) {
+  fail(at, fmt::format("the accelerator ended with the status {}; expected its dma.to to reach {} "
+                       "at {:#x}",
+                       status, params_.memory.value(), params_.buffers.value()));
+}
+
 HostTraffic::Data HostTraffic::words(std::initializer_list<std::uint64_t> values) const {
   Data data;
   for (const std::uint64_t value : values) {
@@ -93,11 +99,6 @@ HostTraffic::Data HostTraffic::random_bytes(std::size_t size) {
   Data data(size);
   std::ranges::generate(data, [this] { return static_cast<std::uint8_t>(random_()); });
   return data;
-}
-
-std::optional<double> HostTraffic::bits_per_second(std::uint64_t bits, std::uint64_t cycles) const {
-  const std::optional<double> per_cycle = ratio(bits, cycles);
-  return per_cycle ? std::optional(*per_cycle * static_cast<double>(clock_hertz_)) : std::nullopt;
 }
 
 }  // namespace sealsim

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "bit_rate.hpp"
 #include "sealsim/core.hpp"
 #include "sealsim/device/device.hpp"
 
@@ -52,13 +53,15 @@ class HostTraffic : public Core {
   Cycle await(Cycle deadline);
   /// Stops the run with a fault.
   [[noreturn]] void fail(Cycle at, std::string_view why);
+  /// The host asks only for what is valid, so an error means that DMA missed the data.
+  [[noreturn]] void fail_with_status(Cycle at, std::uint64_t status);
 
   [[nodiscard]] Data words(std::initializer_list<std::uint64_t> values) const;
   /// Seeded, so the same in every run.
   Data random_bytes(std::size_t size);
-  /// `bits` in `cycles` of the platform's clock.
-  [[nodiscard]] std::optional<double> bits_per_second(std::uint64_t bits,
-                                                      std::uint64_t cycles) const;
+  [[nodiscard]] std::optional<double> throughput(std::uint64_t bytes, std::uint64_t cycles) const {
+    return bits_per_second(8 * bytes, cycles, clock_hertz_);
+  }
 
  private:
   void access(Cycle& at, Command command, Address offset, std::span<std::uint8_t> data);

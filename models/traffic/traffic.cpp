@@ -4,6 +4,7 @@
 #include <random>
 #include <vector>
 
+#include "bit_rate.hpp"
 #include "builtin.hpp"
 #include "sealsim/model.hpp"
 
@@ -60,7 +61,7 @@ class Traffic final : public Model {
       : Model(context),
         params_(params),
         next_(context.connect(params.next)),
-        clock_hertz_(static_cast<double>(context.wiring().clock_hertz())),
+        clock_hertz_(context.wiring().clock_hertz()),
         random_(params.seed),
         data_(params.bytes) {}
 
@@ -120,14 +121,13 @@ class Traffic final : public Model {
   }
 
   [[nodiscard]] std::optional<double> throughput() const {
-    const auto per_cycle =
-        ratio(8 * bytes_.value(), static_cast<std::uint64_t>(simulation().region_cycles()));
-    return per_cycle ? std::optional(*per_cycle * clock_hertz_) : std::nullopt;
+    const auto cycles = static_cast<std::uint64_t>(simulation().region_cycles());
+    return bits_per_second(8 * bytes_.value(), cycles, clock_hertz_);
   }
 
   const Params& params_;
   Target& next_;
-  double clock_hertz_;
+  std::uint64_t clock_hertz_;
   std::mt19937_64 random_;
   std::vector<std::uint8_t> data_;
   std::uint64_t offset_ = 0;

@@ -154,11 +154,12 @@ void add_accelerators(std::vector<Scenario>& all) {
   all.push_back({{"cryptotile-7nm", {"max_cycles=1e7"}}});
   for (const char* algorithm : {"aes-gcm", "sha2-256", "sha2-512", "sha3-256", "ecdsa-sign",
                                 "ecdsa-verify", "rng", "rng-external-seed"}) {
-    all.push_back({{"cryptotile-7nm",
-                    {fmt::format("host.algorithm={}", algorithm), "tile.ecc.p256_bit_cycles=2"}}});
+    all.push_back(
+        {{"cryptotile-7nm",
+          {fmt::format("traffic.algorithm={}", algorithm), "tile.ecc.p256_bit_cycles=2"}}});
   }
   all.push_back({{"cryptotile-7nm",
-                  {"host.algorithm=ecdh", "host.strength=256", "host.clock_source=ring",
+                  {"traffic.algorithm=ecdh", "traffic.strength=256", "traffic.clock_source=ring",
                    "tile.ring_clock=1GHz", "tile.ecc.p521_bit_cycles=2"}}});
   all.push_back({{"cryptotile-7nm",
                   {"memory.type=multiport_sram", "tile.dma.to=memory", "memory.size=4GiB",

@@ -16,7 +16,7 @@ static bool tile_works(void) {
       "\x55\xb3\x2a\xad\xbc\xe4\xbd\xa0\xb3\xf7\xe3\x6c\x9d\xa7";
   uint8_t digest[28];
   return tile_write_sealed(TILE_RESET_UNSEAL_VALUE, TILE_SETTINGS, 0) == TILE_OK &&
-         tile_write_sealed(TILE_RESET_UNSEAL_VALUE, TILE_ENABLE, 0xF) == TILE_OK &&
+         tile_write_sealed(TILE_RESET_UNSEAL_VALUE, TILE_ENABLE, TILE_ALL_ENGINES) == TILE_OK &&
          tile_hash(TILE_SHA2_224, "abc", 3, digest, TILE_BY_DMA) == TILE_OK &&
          memcmp(digest, answer, sizeof digest) == 0 && tile_seed_random(NULL) == TILE_OK;
 }

@@ -118,7 +118,7 @@ static void check_errors(enum tile_way way) {
 
 int main(void) {
   CHECK(tile_read(TILE_ID) == TILE_ID_VALUE);
-  CHECK(tile_write_sealed(TILE_RESET_UNSEAL_VALUE, TILE_ENABLE, 0xF) == TILE_OK);
+  CHECK(tile_write_sealed(TILE_RESET_UNSEAL_VALUE, TILE_ENABLE, TILE_ALL_ENGINES) == TILE_OK);
   CHECK(tile_store_key(TILE_AES, 0, key, 16) == TILE_OK);
   for (enum tile_way way = TILE_BY_PROCESSOR; way <= TILE_BY_DMA; ++way) {
     check_errors(way);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <deque>
 #include <functional>
+#include <utility>
 
 #include "accelerator/aesthetic/cipher.hpp"
 #include "accelerator/aesthetic/register_map.hpp"
@@ -120,9 +121,7 @@ class AestheticTraffic final : public HostTraffic {
 
   void check_and_go_on(Stream& stream) {
     const std::uint64_t status = read(stream.ready, offset::core(stream.core) + offset::status);
-    if (status != 0) {
-      fail(stream.ready, fmt::format("core {} ended with the status {}", stream.core, status));
-    }
+    if (status != 0) fail_with_status(stream.ready, status);
     if (stream.sent == params_.packets) {
       --open_streams_;
       return;
@@ -132,7 +131,7 @@ class AestheticTraffic final : public HostTraffic {
   }
 
   [[nodiscard]] std::optional<double> rate(const Counter& bytes) const {
-    return bits_per_second(8 * bytes.value(), elapsed_cycles_.value());
+    return throughput(bytes.value(), elapsed_cycles_.value());
   }
 
   const Params& params_;

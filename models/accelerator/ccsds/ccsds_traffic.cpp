@@ -60,18 +60,17 @@ class CcsdsTraffic final : public HostTraffic {
     at = std::max(at, await(never));
     write(at, offset::interrupt, 1);
     if (const std::uint64_t status = read(at, offset::status); status != 0) {
-      fail(at, fmt::format("a message ended with the status {}", status));
+      fail_with_status(at, status);
     }
     for (std::size_t byte = 0; byte < algorithm.tag_bytes; byte += 4) read(at, offset::tag + byte);
   }
 
   const Params& params_;
   Histogram message_cycles_{this, "message_cycles", "from writing an IV to having read the tag"};
-  Formula throughput_{this, "throughput", "bits of text, with register accesses and DMA", "bit/s",
-                      [this] {
-                        return bits_per_second(8 * params_.text_size * message_cycles_.count(),
-                                               message_cycles_.sum());
-                      }};
+  Formula throughput_{
+      this, "throughput", "bits of text, with register accesses and DMA", "bit/s", [this] {
+        return throughput(params_.text_size * message_cycles_.count(), message_cycles_.sum());
+      }};
 };
 
 }  // namespace

@@ -107,10 +107,10 @@ void Coprocessor::set_pending(bool pending) {
   interrupt_.set(pending, now());
 }
 
-double Coprocessor::compute_seconds() const {
-  return static_cast<double>(compute_cycles_.value()) / static_cast<double>(design_.clock);
+double Coprocessor::energy_nanojoules() const {
+  const double seconds =
+      static_cast<double>(compute_cycles_.value()) / static_cast<double>(design_.clock);
+  return design_.power_mw * 1e6 * seconds;
 }
-
-double Coprocessor::energy_nanojoules() const { return design_.power_mw * 1e6 * compute_seconds(); }
 
 }  // namespace sealsim::ccsds

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "accelerator/ccsds/register_map.hpp"
+#include "bit_rate.hpp"
 #include "sealsim/device/dma.hpp"
 #include "sealsim/protection/crypto.hpp"
 #include "sealsim/protection/engine.hpp"
@@ -73,7 +74,6 @@ class Coprocessor : public Device {
   void spend(Cycle structural_cycles, std::size_t bytes);
   Cycle run_on(protection::Engine& engine, Cycle ready);
   void set_pending(bool pending);
-  [[nodiscard]] double compute_seconds() const;
   [[nodiscard]] double energy_nanojoules() const;
 
   const DesignParams& design_;
@@ -111,11 +111,9 @@ class Coprocessor : public Device {
   Counter compute_cycles_{this, "compute_cycles", "of its own clock, transfers left out", "cycles"};
   Counter structural_cycles_{this, "structural_cycles",
                              "of those, the ones that its engines explain", "cycles"};
-  Formula throughput_{this, "throughput", "bits of text over the time spent computing", "bit/s",
-                      [this]() -> std::optional<double> {
-                        if (compute_cycles_.value() == 0) return std::nullopt;
-                        return static_cast<double>(bits_.value()) / compute_seconds();
-                      }};
+  Formula throughput_{
+      this, "throughput", "bits of text over the time spent computing", "bit/s",
+      [this] { return bits_per_second(bits_.value(), compute_cycles_.value(), design_.clock); }};
   Formula energy_{this, "energy", "its power over the time spent computing", "nJ",
                   [this] { return energy_nanojoules(); }};
   Formula energy_per_bit_{this, "energy_per_bit", "that energy for each bit of text", "nJ/bit",

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "sealsim/device/device.hpp"
+
 namespace sealsim::cryptotile {
 namespace {
 
@@ -12,7 +14,7 @@ constexpr std::size_t word_bytes = 4;
 
 void Client::access(Command command, Address offset, ByteSpan bytes) {
   const Response response = port_.transport({.command = command,
-                                             .address = addresses_.tile + offset,
+                                             .address = addresses_.registers + offset,
                                              .data = bytes,
                                              .at = now,
                                              .privilege = privilege});
@@ -23,12 +25,12 @@ void Client::access(Command command, Address offset, ByteSpan bytes) {
 std::uint32_t Client::read(Address offset) {
   std::array<std::uint8_t, word_bytes> word{};
   access(Command::read, offset, word);
-  return static_cast<std::uint32_t>(protection::get_bits(word, 0, 32));
+  return static_cast<std::uint32_t>(load_number(word, ByteOrder::little));
 }
 
 void Client::write(Address offset, std::uint32_t value) {
   std::array<std::uint8_t, word_bytes> word{};
-  protection::put_bits(word, 0, 32, value);
+  store_number(word, value, ByteOrder::little);
   access(Command::write, offset, word);
 }
 
@@ -112,13 +114,13 @@ Client::Result Client::run_by_dma(Task task) {
     require(bytes.empty() || port_.debug_transport({command, address, bytes}), TILE_ERROR_BUS);
   };
   const Address port = addresses_.data_ports + (task.engine * TILE_PAGE_SIZE);
-  const Address results = addresses_.buffer + align_up(task.input.size(), TILE_PAGE_SIZE);
+  const Address results = addresses_.buffers + align_up(task.input.size(), TILE_PAGE_SIZE);
   ByteString output(task.output_bytes);
-  place(Command::write, addresses_.buffer, task.input);
+  place(Command::write, addresses_.buffers, task.input);
   place(Command::write, results, output);
 
   start(task.engine, task.job);
-  start_channel(0, addresses_.buffer, port, task.input.size(), TILE_DMA_TO_ENGINE | task.engine);
+  start_channel(0, addresses_.buffers, port, task.input.size(), TILE_DMA_TO_ENGINE | task.engine);
   start_channel(1, port, results, output.size(), TILE_DMA_FROM_ENGINE | task.engine);
   // A channel that has failed leaves the others waiting.
   const std::uint32_t all =
@@ -127,7 +129,8 @@ Client::Result Client::run_by_dma(Task task) {
     done = read(TILE_INTERRUPT_PENDING);
     for (const std::uint32_t channel : {0U, 1U}) {
       if ((done & TILE_CHANNEL_BIT(channel)) == 0) continue;
-      require(wait(TILE_DMA_CHANNEL(channel)) != TILE_ERROR_BUS, TILE_ERROR_BUS);
+      const Error error = wait(TILE_DMA_CHANNEL(channel));
+      require(error != TILE_ERROR_BUS && error != TILE_ERROR_BUSY, error);
     }
   }
   place(Command::read, results, output);

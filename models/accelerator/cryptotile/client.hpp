@@ -13,9 +13,9 @@ namespace sealsim::cryptotile {
 class Client {
  public:
   struct Addresses {
-    Address tile = 0;
+    Address registers = 0;
     Address data_ports = 0;  ///< The AES engine's, as the DMA controller reaches it.
-    Address buffer = 0;      ///< Memory for DMA, which both reach at this address.
+    Address buffers = 0;     ///< Memory for DMA, which both reach at this address.
   };
   struct Task {
     std::uint32_t engine = 0;
@@ -46,7 +46,8 @@ class Client {
 
   void start_channel(std::uint32_t channel, Address source, Address destination, std::size_t length,
                      std::uint32_t mode);
-  /// Placing the input in memory and collecting the output take no time.
+  /// Placing the input in memory and collecting the output take no time. Throws a Misuse if a
+  /// channel meets a bus error, or is started by another master too.
   Result run_by_dma(Task task);
 
   Cycle now = 0;

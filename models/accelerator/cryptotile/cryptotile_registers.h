@@ -11,13 +11,12 @@
 
 // The tile's pages.
 #define TILE_PAGE_SIZE 0x1000U
-#define TILE_GLOBAL_PAGE 0x0000U
 #define TILE_ENGINE_PAGE(engine) (0x1000U + ((engine)*TILE_PAGE_SIZE))
 #define TILE_KEY_PAGE(engine) (0x5000U + ((engine)*TILE_PAGE_SIZE))
 #define TILE_DMA_CHANNEL(channel) (0x7000U + ((channel)*0x40U))
 #define TILE_DATA_PORT(engine) (0x8000U + ((engine)*TILE_PAGE_SIZE))
 
-// The global page.
+// The global page, which is the first.
 #define TILE_ID 0x00U
 #define TILE_UNSEAL 0x04U
 #define TILE_UNSEAL_VALUE 0x08U
@@ -34,6 +33,7 @@
 #define TILE_ID_VALUE 0x54494C45U
 #define TILE_RESET_UNSEAL_VALUE 0x5EA15EA1U
 #define TILE_ENGINE_BIT(engine) (1U << (engine))
+#define TILE_ALL_ENGINES 0xFU
 #define TILE_CHANNEL_BIT(channel) (0x10U << (channel))
 #define TILE_SETTINGS_DEBUG 0x1U
 #define TILE_SETTINGS_PANIC_ERASES_KEYS 0x2U

@@ -3,12 +3,11 @@
 #include "accelerator/cryptotile/algorithms.hpp"
 #include "accelerator/cryptotile/channel.hpp"
 #include "accelerator/cryptotile/models.hpp"
+#include "accelerator/cryptotile/random.hpp"
 #include "builtin.hpp"
 
 namespace sealsim::cryptotile {
 namespace {
-
-constexpr std::uint32_t all_engines = TILE_ENGINE_BIT(TILE_ENGINES) - 1;
 
 /// The independent streams that come from the tile's seed. The engines' clocks take the first four.
 enum Stream : std::uint8_t { ecc_secrets = TILE_ENGINES, rng_entropy, quick_random };
@@ -130,7 +129,7 @@ class Tile final : public Device {
   }
 
   void enable(std::uint32_t engines) {
-    require(engines <= all_engines, TILE_ERROR_VALUE);
+    require(engines <= TILE_ALL_ENGINES, TILE_ERROR_VALUE);
     policy_.enabled = engines;
     for (std::uint32_t engine = 0; engine < TILE_ENGINES; ++engine) {
       if ((engines & TILE_ENGINE_BIT(engine)) == 0) processors_[engine].stop(TILE_ERROR_DISABLED);

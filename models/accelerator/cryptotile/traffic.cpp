@@ -6,6 +6,7 @@
 
 #include "accelerator/cryptotile/client.hpp"
 #include "accelerator/cryptotile/models.hpp"
+#include "bit_rate.hpp"
 #include "sealsim/model.hpp"
 
 namespace sealsim::cryptotile {
@@ -58,11 +59,11 @@ ByteString counting(std::size_t size, std::uint8_t first = 0) {
 enum class ClockSource : std::uint8_t { pll, ring };
 
 struct TrafficParams : ModelParams {
-  Link next{this, "next", required, "the bus that reaches the tile's registers and the buffer"};
-  Param<Location> tile{this, "tile", 0x4000'0000, "the address of the tile's registers"};
+  Link next{this, "next", required, "the bus that reaches the tile's registers and the buffers"};
+  Param<Location> registers{this, "registers", 0x4000'0000, "the address of the tile's registers"};
   Param<Location> data_ports{this, "data_ports", 0x5000'0000,
                              "the address at which the DMA controller finds the data ports"};
-  Param<Location> buffer{this, "buffer", 0x8000'0000, "the address of the memory for DMA"};
+  Param<Location> buffers{this, "buffers", 0x8000'0000, "the address of the memory for DMA"};
   ChoiceParam algorithm{this, "algorithm", 0, "what each operation computes", algorithm_names()};
   Param<Count> strength{this, "strength", 128,
                         "128 for AES-128 and P-256; 256 for AES-256 and P-521",
@@ -105,14 +106,15 @@ class Traffic final : public Model {
       : Model(context),
         params_(params),
         algorithm_(params.chosen()),
-        megahertz_(static_cast<double>(context.wiring().clock_hertz()) / 1e6),
-        client_(context.connect(params.next), {params.tile, params.data_ports, params.buffer}) {}
+        clock_hertz_(context.wiring().clock_hertz()),
+        client_(context.connect(params.next),
+                {params.registers, params.data_ports, params.buffers}) {}
 
   Cycle run() override {
     try {
       repeat(set_up());
     } catch (const Misuse& misuse) {
-      simulation().stop(client_.now, StopReason::fault, explain(misuse.error));
+      simulation().stop(client_.now, StopReason::fault, name() + ": " + explain(misuse.error));
     }
     return client_.now - 1;
   }
@@ -124,11 +126,20 @@ class Traffic final : public Model {
   }
 
   [[nodiscard]] std::string explain(Error error) const {
-    if (error != TILE_ERROR_BUS) return fmt::format("{}: the tile gave error {}", name(), error);
-    return fmt::format(
-        "{}: expected a little-endian cryptotile at {:#x} whose DMA controller reaches its data "
-        "ports at {:#x} and memory at {:#x}",
-        name(), params_.tile.value(), params_.data_ports.value(), params_.buffer.value());
+    switch (error) {
+      case TILE_ERROR_BUS:
+        return fmt::format(
+            "expected a little-endian cryptotile at {:#x} whose DMA controller reaches its data "
+            "ports at {:#x} and memory at {:#x}, and no other master on the same engine",
+            params_.registers.value(), params_.data_ports.value(), params_.buffers.value());
+      case TILE_ERROR_BUSY:
+        return "the tile is busy; expected no other master to use the same engine, or DMA too";
+      case TILE_ERROR_KEY:
+        return fmt::format("the tile lacks a key; expected enough key_slots for {}",
+                           algorithm_.name);
+      default:
+        return fmt::format("the tile gave error {}", error);
+    }
   }
 
   void repeat(const Client::Task& task) {
@@ -144,7 +155,8 @@ class Traffic final : public Model {
 
   Client::Task set_up() {
     require(client_.read(TILE_ID) == TILE_ID_VALUE, TILE_ERROR_BUS);
-    client_.write_sealed(TILE_ENABLE, TILE_ENGINE_BIT(algorithm_.engine));
+    // Another master may be using another engine, and an idle one costs nothing.
+    client_.write_sealed(TILE_ENABLE, TILE_ALL_ENGINES);
     const auto log2 = [](std::uint64_t value) {
       return static_cast<std::uint32_t>(std::bit_width(value >> 1U));
     };
@@ -201,14 +213,13 @@ class Traffic final : public Model {
 
   const Params& params_;
   const Algorithm& algorithm_;
-  double megahertz_;
+  std::uint64_t clock_hertz_;
   Client client_;
   Counter bytes_{this, "bytes", "bytes of messages, digests signed, or random output", "bytes"};
   Histogram latency_{this, "latency", "an operation, from its first register to its result"};
-  Formula throughput_{this, "throughput", "those bytes, over the operations' time", "Mb/s", [this] {
-                        const auto per_cycle = ratio(8 * bytes_.value(), latency_.sum());
-                        return per_cycle ? std::optional(*per_cycle * megahertz_) : std::nullopt;
-                      }};
+  Formula throughput_{
+      this, "throughput", "those bytes, over the operations' time", "bit/s",
+      [this] { return bits_per_second(8 * bytes_.value(), latency_.sum(), clock_hertz_); }};
 };
 
 }  // namespace

@@ -22,7 +22,7 @@ inline constexpr Address sha_page = TILE_ENGINE_PAGE(TILE_SHA);
 struct Rig : Client {
   explicit Rig(test::Master& master);
 
-  void enable_all() { write_sealed(TILE_ENABLE, 0xF); }
+  void enable_all() { write_sealed(TILE_ENABLE, TILE_ALL_ENGINES); }
   /// Whether the access gets a bus error.
   bool refuses(Command command, Address offset, std::size_t size = 4);
   /// The output of a task that has to succeed.

@@ -168,8 +168,9 @@ TEST(TileTraffic, EveryAlgorithmRunsBothWaysAndDrawsItsEnginesPower) {
     for (const std::string& algorithm : algorithms) {
       for (const std::string dma : {"true", "false"}) {
         SCOPED_TRACE(algorithm + " " + dma);
-        const test::Outcome outcome = traffic({"host.algorithm=" + algorithm, "host.dma=" + dma,
-                                               "host.operations=2", "tile.ecc.p256_bit_cycles=2"});
+        const test::Outcome outcome =
+            traffic({"traffic.algorithm=" + algorithm, "traffic.dma=" + dma, "traffic.operations=2",
+                     "tile.ecc.p256_bit_cycles=2"});
         const double picojoules =
             (outcome.stat("tile." + engine + ".engine_cycles") * milliwatts / gigahertz) +
             (static_cast<double>(outcome.cycles) * 68.3 / 3.7);
@@ -182,31 +183,54 @@ TEST(TileTraffic, EveryAlgorithmRunsBothWaysAndDrawsItsEnginesPower) {
 
 TEST(TileTraffic, ALongMessageByDmaKeepsTheEngineBusy) {
   const auto share_of_peak = [](std::vector<std::string> set, double rounds) {
-    set.insert(set.end(), {"host.algorithm=aes-ctr", "host.bytes=64KiB"});
-    return traffic(set).stat("host.throughput") / (128 * 2425 / rounds);
+    set.insert(set.end(), {"traffic.algorithm=aes-ctr", "traffic.bytes=64KiB"});
+    return traffic(set).stat("traffic.throughput") / (128 * 2.425e9 / rounds);
   };
   EXPECT_NEAR(share_of_peak({}, 10), 0.995, 0.005);
-  EXPECT_NEAR(share_of_peak({"host.strength=256", "host.divider=2"}, 28), 0.995, 0.005);
-  EXPECT_NEAR(share_of_peak({"host.skip_one_in=4"}, 10 / 0.75), 0.995, 0.005);
+  EXPECT_NEAR(share_of_peak({"traffic.strength=256", "traffic.divider=2"}, 28), 0.995, 0.005);
+  EXPECT_NEAR(share_of_peak({"traffic.skip_one_in=4"}, 10 / 0.75), 0.995, 0.005);
 }
 
 TEST(TileTraffic, AVerificationCostsItsShareMoreThanASignature) {
-  EXPECT_EQ(traffic({"host.algorithm=ecdsa-verify", "tile.ecc.verify_percent=150",
+  EXPECT_EQ(traffic({"traffic.algorithm=ecdsa-verify", "tile.ecc.verify_percent=150",
                      "tile.ecc.p256_bit_cycles=10"})
                 .stat("tile.ecc.engine_cycles"),
             3840);
 }
 
+TEST(TileTraffic, TwoMastersShareATileButNotAnEngineOrTheChannels) {
+  const auto beside_aes_by_dma = [](const std::string& settings) {
+    return test::simulate(
+        {"cryptotile-7nm",
+         {"max_cycles=100000",
+          R"(other={"type": "cryptotile_traffic", "next": "bus", )" + settings + "}"}});
+  };
+  const test::Outcome shared = beside_aes_by_dma(R"("algorithm": "sha2-256", "dma": false)");
+  EXPECT_EQ(shared.stop, StopReason::exit) << shared.message;
+  EXPECT_EQ(shared.stat("tile.aes.engine_cycles"), 64 * 10);
+  EXPECT_GT(shared.stat("tile.sha.engine_cycles"), 0);
+  for (const char* clash :
+       {R"("algorithm": "sha2-256")", R"("algorithm": "aes-ecb", "dma": false)"}) {
+    const test::Outcome outcome = beside_aes_by_dma(clash);
+    EXPECT_EQ(outcome.stop, StopReason::fault) << clash;
+    EXPECT_CONTAINS(outcome.message, "no other master") << clash;
+  }
+}
+
 TEST(TileTraffic, BadSettingsAreExplained) {
   EXPECT_CONTAINS(test::input_error([] {
-                    traffic({"host.algorithm=aes-cbc", "host.bytes=20"});
+                    traffic({"traffic.algorithm=aes-cbc", "traffic.bytes=20"});
                   }),
                   "a multiple of 16 for aes-cbc");
-  for (const char* setting : {"host.tile=0x1000", "host.buffer=0x1000", "host.data_ports=0x1000"}) {
+  for (const char* setting :
+       {"traffic.registers=0x1000", "traffic.buffers=0x1000", "traffic.data_ports=0x1000"}) {
     const test::Outcome outcome = test::simulate({.config = "cryptotile-7nm", .set = {setting}});
     EXPECT_EQ(outcome.stop, StopReason::fault);
     EXPECT_CONTAINS(outcome.message, "at 0x1000");
   }
+  EXPECT_CONTAINS(
+      test::simulate({"cryptotile-7nm", {"traffic.algorithm=aes-xts", "tile.key_slots=1"}}).message,
+      "enough key_slots for aes-xts");
 }
 
 }  // namespace
