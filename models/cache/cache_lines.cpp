@@ -168,7 +168,7 @@ Response CacheLines::fill(Address address, Cycle at, AccessKind kind, Privilege 
                                        .privilege = privilege});
   ++fills_;
   displacements_.clear();
-  fill_last_word_ = response.last_word;
+  if (kind == AccessKind::fetch) fetch_last_word_ = response.last_word;
   if (response.ok()) install(address, response, kind == AccessKind::fetch);
   return response;
 }
@@ -210,9 +210,9 @@ Cycle CacheLines::abandon_fill(Cycle now, Cycle last_word) {
     announce(*line);
   }
   displacements_.clear();
-  const bool released = last_word < fill_last_word_ && early_release_ != nullptr &&
-                        early_release_->release_early({fill_last_word_, last_word, now});
-  return released ? last_word : fill_last_word_;
+  const bool released = last_word < fetch_last_word_ && early_release_ != nullptr &&
+                        early_release_->release_early({fetch_last_word_, last_word, now});
+  return released ? last_word : fetch_last_word_;
 }
 
 void CacheLines::invalidate(Line& line) {

@@ -67,7 +67,7 @@ class CacheLines : public CachePort {
   EarlyRelease* early_release_ = nullptr;
   std::vector<Displacement> displacements_;  ///< Of the latest fill.
   std::vector<std::uint8_t> displaced_bytes_;
-  Cycle fill_last_word_ = 0;
+  Cycle fetch_last_word_ = 0;
   std::uint64_t fills_so_far_ = 0;  ///< Unlike the counter, never reset: it drives random choices.
   Cycle free_ = 0;
 

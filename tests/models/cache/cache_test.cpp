@@ -6,6 +6,7 @@
 #include <map>
 #include <random>
 
+#include "sealsim/cache_port.hpp"
 #include "sealsim/model.hpp"
 #include "support/bench.hpp"
 #include "support/process.hpp"
@@ -138,6 +139,17 @@ TEST(Cache, AHitWaitsForItsLineOfTheBurst) {
     EXPECT_EQ(m.read(32, 4, 4).first_word, 3 + 7);
     EXPECT_EQ(m.read(0, 4, 11).first_word, 3 + 15);
     EXPECT_EQ(m.read(0, 4, 100).first_word, 101);
+  });
+}
+
+// One cache for code and data can have a fill of each under way.
+TEST(Cache, AbandoningAFetchLeavesALaterFillWhole) {
+  on_cache({}, [](Master& m) {
+    auto& cache = dynamic_cast<CachePort&>(*m.simulation.find("cache"));
+    const Response fetch = cache.fill(0, 0, AccessKind::fetch, Privilege::user);
+    const Response load = cache.fill(16, 1, AccessKind::data, Privilege::user);
+    EXPECT_EQ(cache.abandon_fill(1, fetch.first_word + 1), fetch.last_word);
+    EXPECT_GT(cache.fill(32, 2, AccessKind::data, Privilege::user).first_word, load.last_word);
   });
 }
 
