@@ -7,8 +7,6 @@ namespace {
 
 /// From the cycle in which the bus is wanted to the one in which it is requested.
 constexpr Cycle request_delay = 2;
-/// With the MMU off, the upper half of the address space is never cached.
-constexpr std::uint32_t first_uncached = 0x8000'0000;
 
 enum ControlIndex : std::uint8_t { flush_line = 2, invalidate_line = 3, write_back_line = 4 };
 

@@ -13,6 +13,9 @@
 
 namespace sealsim::or1200 {
 
+/// With the MMU off, the upper half of the address space is never cached.
+inline constexpr std::uint32_t first_uncached = 0x8000'0000;
+
 class DataUnit {
  public:
   DataUnit(Machine& machine, std::size_t store_buffer_entries)

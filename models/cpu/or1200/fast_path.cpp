@@ -25,7 +25,11 @@ FastPath::FastPath(Machine& machine, DataUnit& data, Deadline deadline)
       data_(data),
       deadline_(std::move(deadline)),
       code_(*machine.fetch_path.cache, unprepared_handler()),
-      run_(code_, *machine.fetch_path.cache, *machine.data_path.cache) {}
+      run_(code_, *machine.fetch_path.cache, *machine.data_path.cache) {
+  machine.data_path.cache->on_line_change([this](const CachePort::Line& line) {
+    if (line.base != CachePort::no_line && line.base >= first_uncached) has_cached_high_ = true;
+  });
+}
 
 std::optional<FastPath::Exit> FastPath::run(const Slot& execute, const Slot& decode, Cycle now) {
   // Preparing a few instructions before the next miss costs more than it saves. A small loop may
@@ -66,7 +70,7 @@ void FastPath::run_handlers(Cycle deadline) {
   const Cycle began = run_.now;
   const bool began_in_slot = run_.target != nullptr;
   run_.limit = std::min(deadline, began + longest_chain);
-  run_.loads_from = data_.cache_free_at();
+  run_.loads_from = has_cached_high_ ? never : data_.cache_free_at();
   run_.stores_from = machine_.data_path.cache->geometry().write_back ? run_.loads_from : never;
   run_.proceed(machine_.regs);
 

@@ -49,6 +49,8 @@ class FastPath {
   DecodedCode code_;
   Run run_;
   int refusals_ = 0;
+  /// The MMU has let in a line of the upper half, so a matching tag is no longer proof of a hit.
+  bool has_cached_high_ = false;
 };
 
 }  // namespace sealsim::or1200

@@ -82,6 +82,17 @@ TEST(Or1200Mmu, TranslatesAndProtectsData) {
   EXPECT_EQ(missed.stat("cpu.dtlb_misses"), 1);
 }
 
+TEST(Or1200Mmu, TheUpperHalfIsUncachedAgainOnceTheMmuIsOff) {
+  const Outcome outcome = Assembly(R"(
+    set_spr 0x0a02, 0x80004001; set_spr 0x0a82, 0x800043c0; set_spr SR, 0x8039
+    li r4, 0x80004000; l.lwz r5, 0(r4)
+    set_spr SR, 0x8019; l.ori r6, r0, 100; l.nop 5
+    1: l.lwz r5, 0(r4); l.sfnei r6, 1; l.bf 1b; l.addi r6, r6, -1
+    exit)")
+                              .run({}, mirrored_board);
+  EXPECT_EQ(outcome.stat("bus.read_transfers"), 100);
+}
+
 TEST(Or1200Mmu, TranslatesAndProtectsCode) {
   const auto jump_with = [](const std::string& translation, const std::string& vector) {
     return Assembly("set_spr 0x1200, 0x50000001; set_spr 0x1280, " + translation + R"(
