@@ -8,11 +8,7 @@ void FetchBus::issue(Cycle now) {
   CachePort* const cache = machine_.fetch_path.cache;
   if (is_burst_) {
     line_is_new_ = cache->probe(address_) == nullptr;
-    // Only a cache that serves the data side too can hold a dirty line.
-    const Cycle at = cache->displaces_dirty(address_)
-                         ? cache->write_back_victims(address_, now).last_word + 1
-                         : now;
-    response_ = cache->fill(address_, at, AccessKind::fetch, machine_.privilege());
+    response_ = cache->fill(address_, now, AccessKind::fetch, machine_.privilege());
     words_ = cache->geometry().fill_bytes / 4;
     ++machine_.tally.fetch_cache.reads;
     ++machine_.tally.fetch_cache.read_misses;

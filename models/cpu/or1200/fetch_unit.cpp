@@ -27,7 +27,7 @@ FetchUnit::Answer FetchUnit::answer(Cycle now) {
   answered_ = answer.given();
   if (hit_ || control_.qmem_answers) {
     has_missed_ = false;
-  } else if (!bus_.is_idle()) {
+  } else if (seeking || !bus_.is_idle()) {
     has_missed_ = true;
   }
   return answer;

@@ -119,6 +119,13 @@ TEST(Or1200Timing, ADivideByZeroAheadOfMacrcWaitsForTheProduct) {
   EXPECT_EQ(outcome.cycles, 9);
 }
 
+TEST(Or1200Timing, CodeWithNoBranchChargesItsMissesToFetchAlone) {
+  const Outcome outcome =
+      Assembly(".rept 7; l.nop; .endr; l.nop 5; .rept 399; l.nop; .endr; l.nop 16; exit").run();
+  EXPECT_EQ(outcome.stall("branch"), 0);
+  EXPECT_EQ(outcome.stall("fetch"), outcome.cycles - 400);
+}
+
 std::string read_gzip(const std::string& path) {
   std::string text(1_MiB, '\0');
   gzFile file = gzopen(path.c_str(), "rb");
