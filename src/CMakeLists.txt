@@ -10,19 +10,23 @@ add_library(sealsim SHARED
   api/registry.cpp
   api/sparse_bytes.cpp
   api/stats.cpp
+  config/accepted_values.cpp
   config/binder.cpp
   config/config.cpp
   config/config_json.cpp
   config/document.cpp
   config/files.cpp
   config/json_reader.cpp
+  config/members.cpp
   config/node.cpp
+  config/overrides.cpp
   config/plugins.cpp
   config/quantity.cpp
   config/schema.cpp
-  config/text_table.cpp
+  report/text_table.cpp
   config/topology.cpp
   config/words.cpp
+  platform/declared_stats.cpp
   platform/elf_reader.cpp
   platform/host.cpp
   platform/job.cpp
@@ -61,13 +65,13 @@ target_link_libraries(sealsim_internal PUBLIC sealsim fmt::fmt nlohmann_json::nl
 # Many runs, and their reports. Models never need these.
 add_library(sealsim_study STATIC
   campaign/campaign.cpp
-  campaign/campaign_page.cpp
   campaign/insertion.cpp
   campaign/replay_command.cpp
   campaign/single_trial.cpp
   campaign/tally.cpp
   campaign/trials_table.cpp
   campaign/verdict.cpp
+  report/campaign_page.cpp
   report/chart.cpp
   report/gnuplot.cpp
   report/page.cpp
@@ -77,6 +81,7 @@ add_library(sealsim_study STATIC
   report/sweep_data.cpp
   report/sweep_page.cpp
   report/table.cpp
+  report/text_table.cpp
   study/atomic_file.cpp
   study/axis.cpp
   study/comparison.cpp
@@ -96,11 +101,13 @@ add_library(sealsim_study STATIC
   study/slurm.cpp
   study/space.cpp
   study/store.cpp
+  study/study_schema.cpp
   study/sweep.cpp
   study/sweep_table.cpp
   study/tool.cpp
 )
 target_link_libraries(sealsim_study PUBLIC sealsim_internal PRIVATE OpenSSL::Crypto)
+sealsim_precompile_headers(sealsim_study)
 set_source_files_properties(study/run_key.cpp PROPERTIES
   COMPILE_DEFINITIONS SEALSIM_LIBRARY_FILE="$<TARGET_FILE_NAME:sealsim>")
 

@@ -52,6 +52,9 @@ sealsim_add_tests(framework_tests
   platform/simulation_test.cpp
 )
 add_dependencies(framework_tests workloads)
+# Debian's own Python, since it alone sees python3-jsonschema.
+add_test(NAME schemas.agree_with_the_readers COMMAND /usr/bin/python3 -B
+  "${CMAKE_CURRENT_SOURCE_DIR}/config/schema_test.py" $<TARGET_FILE:sealsim_cli>)
 
 sealsim_add_tests(whole_registry_tests
   fuzz/fuzz_test.cpp

@@ -10,6 +10,7 @@
 #include "config/quantity.hpp"
 #include "config/words.hpp"
 #include "sealsim/nested_params.hpp"
+#include "study/study_schema.hpp"
 
 namespace sealsim {
 namespace {
@@ -18,14 +19,11 @@ constexpr std::uint64_t default_trials = 20;
 constexpr std::uint64_t max_seed = std::uint64_t{1} << 40U;
 
 Node read_campaign(const std::string& name) {
-  Node file = argument(name);
-  file.key = "the campaign";
-  Node document = load_document(file, attack_folder);
+  Node document = load_document(argument(name, "the campaign"), attack_folder);
   if (const Node* type = document.find("type")) {
     type->reject("type", "this is one attack, for `sealsim run --attack`: expected a campaign");
   }
-  document.reject_unknown_keys("", {"description", "config", "plugins", "set", "programs",
-                                    "schemes", "attacks", "trials", "seed", "cost"});
+  document.reject_unknown_keys("", campaign_keys());
   return document;
 }
 
@@ -39,18 +37,6 @@ std::uint64_t whole_number(const Node& object, std::string_view key, std::uint64
                   fmt::format("expected a whole number from {} to {}", limits.min, limits.max));
   }
   return *value;
-}
-
-std::vector<Node> read_programs(const Node& object, std::vector<Node> otherwise) {
-  const Node* list = object.find("programs");
-  if (list == nullptr) return otherwise;
-  std::vector<Node> programs;
-  for (const Node* program : list_member(object, "programs")) {
-    if (program->text.empty()) program->reject("a program", "expected an ELF file or a workload");
-    programs.push_back(*program);
-  }
-  if (programs.empty()) list->reject("programs", "expected at least one");
-  return programs;
 }
 
 std::string stem_of(const std::string& path) { return std::filesystem::path(path).stem(); }
@@ -74,9 +60,7 @@ void set_number(Node& object, std::string_view key, std::uint64_t value) {
 
 Campaign::Campaign(const std::string& name, const std::vector<Override>& settings,
                    const std::vector<std::string>& plugins)
-    : document_(read_campaign(name)) {
-  for (const std::string& path : plugins) plugins_.push_back(argument(path).as_path());
-  for (const Node* path : list_member(document_, "plugins")) plugins_.push_back(path->as_path());
+    : document_(read_campaign(name)), plugins_(read_plugins(document_, plugins)) {
   const std::string expected = "a config file, or a shipped config's name";
   const Node& config = required_member(document_, "config", expected);
   if (!config.is_scalar()) config.reject("config", "expected " + expected);
@@ -107,7 +91,7 @@ void Campaign::read_attacks(const std::vector<Override>& settings,
   const Limits trial_limits = between(1, max_points);
   const std::uint64_t trials = whole_number(document_, "trials", default_trials, trial_limits);
   const std::uint64_t seed = whole_number(document_, "seed", 1, between(0, max_seed));
-  const std::vector<Node> programs = read_programs(document_, {argument("")});
+  const std::vector<Node> programs = read_programs(document_);
   const Node& list = required_member(document_, "attacks", R"(a list such as [{"type": "spoof"}])");
 
   std::set<std::pair<std::string, std::string>> cells;
@@ -130,7 +114,7 @@ void Campaign::read_attacks(const std::vector<Override>& settings,
     }
     for (const char* output : {"log", "dump"}) {
       const Node* file = spec.find(output);
-      if (file == nullptr || text_member(spec, "type") != "monitor") continue;
+      if (file == nullptr || lowercase(trim(text_member(spec, "type"))) != "monitor") continue;
       file->reject(output, "every trial would write it: expected it with `sealsim run --attack`");
     }
     append(attack.settings, read_settings(spec.find("set")));
@@ -206,7 +190,7 @@ Point Campaign::cost_point(std::size_t index) const {
   const std::vector<std::string> path{attacks_.front().site.controller, "scheme"};
   Point point{platform_, cost_settings_, cost_programs_[index % cost_programs_.size()], "the cost"};
   if (scheme == schemes_.size()) {
-    supersede(point.overrides, {{path, argument(shipped_path("schemes", "none"))}});
+    supersede(point.overrides, {{path, argument(shipped_path(scheme_folder, "none"))}});
     point.overrides.push_back({{path.front(), "regions"}, argument("").sibling(Node::Kind::array)});
   } else if (!schemes_[scheme].value.is_null()) {
     point.overrides.push_back({path, schemes_[scheme].value});

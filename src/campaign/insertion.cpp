@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "config/members.hpp"
 #include "config/words.hpp"
 #include "sealsim/nested_params.hpp"
-#include "study/point.hpp"
 
 namespace sealsim {
 namespace {

@@ -10,7 +10,6 @@
 
 namespace sealsim {
 
-inline constexpr std::string_view attack_folder = "attacks";
 inline constexpr std::string_view attacker_name = "attacker";
 inline constexpr std::string_view judge_name = "judge";
 

@@ -55,14 +55,12 @@ void write_manifest(const Campaign& campaign, const CleanRuns& clean, const Stor
                                   json_string(scheme.name),
                                   std::isfinite(percent) ? csv_number(percent) : "null"));
   }
-  std::vector<std::string> programs;
-  for (const Node& program : campaign.cost_programs()) programs.push_back(program.text);
 
   Manifest manifest("attack");
   manifest.add("description", json_string(text_member(campaign.document(), "description")));
   manifest.add("config", json_string(text_member(campaign.document(), "config")));
   manifest.add("schemes", fmt::format("[{}]", fmt::join(schemes, ",")));
-  manifest.add("cost_programs", json_list(programs));
+  manifest.add("cost_programs", json_list(texts_of(campaign.cost_programs())));
   for (const Record* record : clean.records()) manifest.add_warnings(*record);
   manifest.write(store);
 }

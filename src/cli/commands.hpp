@@ -35,7 +35,7 @@ struct ModelsArguments {
   std::string type;
   std::vector<std::string> plugins;
   bool markdown = false;
-  bool schema = false;
+  std::string schema;  ///< The kind of file; empty for no schema.
 };
 int models_command(const ModelsArguments& arguments);
 

@@ -15,6 +15,7 @@
 #include "platform/vcd_writer.hpp"
 #include "study/signals.hpp"
 #include "study/slurm.hpp"
+#include "study/study_schema.hpp"
 
 namespace sealsim {
 namespace {
@@ -110,7 +111,11 @@ void add_models(CLI::App& app, Action& action) {
   command.add_option("TYPE", arguments->type, "A model, part or scheme");
   add_plugin_option(command, arguments->plugins);
   command.add_flag("--markdown", arguments->markdown, "Print reference pages in Markdown");
-  command.add_flag("--schema", arguments->schema, "Print a JSON Schema of configs, for editors");
+  command.add_option("--schema", arguments->schema, "Print a JSON Schema, for editors")
+      ->type_name("KIND")
+      ->expected(0, 1)
+      ->default_str("config")
+      ->check(CLI::IsMember(schema_kinds));
   on_use(command, action, arguments, models_command);
 }
 

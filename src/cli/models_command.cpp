@@ -3,19 +3,17 @@
 #include <algorithm>
 
 #include "cli/commands.hpp"
+#include "config/accepted_values.hpp"
 #include "config/plugins.hpp"
-#include "config/quantity.hpp"
-#include "config/schema.hpp"
-#include "config/text_table.hpp"
 #include "config/words.hpp"
-#include "platform/run.hpp"
+#include "platform/declared_stats.hpp"
+#include "report/text_table.hpp"
 #include "sealsim/model.hpp"
 #include "sealsim/nested_params.hpp"
+#include "study/study_schema.hpp"
 
 namespace sealsim {
 namespace {
-
-constexpr std::string_view scheme_folder = "schemes";
 
 struct ParamTables {
   TextTable parameters;
@@ -112,8 +110,8 @@ void print_index() {
 
 int models_command(const ModelsArguments& arguments) {
   for (const std::string& plugin : arguments.plugins) load_plugin(plugin);
-  if (arguments.schema) {
-    fmt::print("{}", config_schema(registry()));
+  if (!arguments.schema.empty()) {
+    fmt::print("{}", schema_text(arguments.schema, registry()));
     return status_success;
   }
   if (arguments.type.empty() && !arguments.markdown) {
@@ -121,18 +119,21 @@ int models_command(const ModelsArguments& arguments) {
     return status_success;
   }
   std::vector<std::string> names = shipped_documents(scheme_folder);
-  if (std::ranges::find(names, arguments.type) != names.end()) print_scheme(arguments.type);
+  const std::string wanted = lowercase(trim(arguments.type));
+  bool found = std::ranges::find(names, wanted) != names.end();
+  if (found) print_scheme(wanted);
   for (const bool models : {true, false}) {
     for (const auto& entry : registry().entries()) {
       const Entry::Label& label = entry->label();
       if ((label.family == Model::family_name) != models) continue;
-      if (arguments.type.empty() || label.name == arguments.type) {
+      if (wanted.empty() || lowercase(label.name) == wanted) {
+        found = true;
         print_entry(*entry, arguments.markdown);
       }
       if (std::ranges::find(names, label.name) == names.end()) names.push_back(label.name);
     }
   }
-  if (!arguments.type.empty() && std::ranges::find(names, arguments.type) == names.end()) {
+  if (!found) {
     argument(arguments.type).reject("the type", expected_one_of(arguments.type, names));
   }
   return status_success;

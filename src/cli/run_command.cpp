@@ -9,11 +9,11 @@
 #include "cli/commands.hpp"
 #include "cli/summary.hpp"
 #include "config/files.hpp"
-#include "config/text_table.hpp"
 #include "platform/result_json.hpp"
 #include "platform/run.hpp"
 #include "platform/trace_writer.hpp"
 #include "platform/vcd_writer.hpp"
+#include "report/text_table.hpp"
 
 namespace sealsim {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "config/document.hpp"
+#include "config/overrides.hpp"
 #include "study/runner.hpp"
 
 namespace sealsim {

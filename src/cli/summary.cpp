@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <span>
 
-#include "config/text_table.hpp"
+#include "report/text_table.hpp"
 
 namespace sealsim {
 namespace {

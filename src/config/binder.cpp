@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "config/accepted_values.hpp"
 #include "config/document.hpp"
 #include "config/json_reader.hpp"
 #include "config/quantity.hpp"

@@ -95,7 +95,11 @@ Config::Config(Node document, std::vector<Override> overrides) : origin_(documen
   apply_overrides(document, std::move(overrides));
   document.reject_unknown_keys("", top_level_keys());
 
-  read_plugins(document.take("plugins"));
+  for (const std::string& path : plugin_paths(document)) {
+    load_plugin(path);
+    if (std::ranges::find(plugins_, path) == plugins_.end()) plugins_.push_back(path);
+  }
+  document.take("plugins");
   const Node components = document.take("components");
   bind_params(platform_, document, "", registry());
   if (const Node* program = document.find("program")) {
@@ -103,16 +107,6 @@ Config::Config(Node document, std::vector<Override> overrides) : origin_(documen
   }
   read_components(components);
   topology_ = std::make_unique<Topology>(components_, platform_.clock);
-}
-
-void Config::read_plugins(const Node& list) {
-  if (!list.is_array() && !list.is_null()) list.reject("plugins", "expected a list of paths");
-  for (const Node& item : list.children) {
-    if (item.text.empty()) item.reject("an item of plugins", "expected a library's path");
-    const std::string path = item.as_path();
-    load_plugin(path);
-    if (std::ranges::find(plugins_, path) == plugins_.end()) plugins_.push_back(path);
-  }
 }
 
 void Config::read_components(const Node& components) {
@@ -138,31 +132,33 @@ std::optional<GuestAbi> Config::guest() const {
   return std::nullopt;
 }
 
-std::vector<std::string> Config::paths() const {
-  std::vector<std::string> paths;
+std::vector<const ParamBase*> Config::path_params() const {
+  std::vector<const ParamBase*> params;
   for (const Component& component : components_) {
     for (const ParamBase* param : flatten(*component.params)) {
-      if (param->kind() == ParamKind::path && !param->text().empty())
-        paths.push_back(param->text());
+      if (param->kind() == ParamKind::path && !param->text().empty()) params.push_back(param);
     }
   }
+  return params;
+}
+
+std::vector<std::string> Config::paths() const {
+  std::vector<std::string> paths;
+  for (const ParamBase* param : path_params()) paths.push_back(param->text());
   return paths;
 }
 
 void add_plugins(Node& document, const std::vector<std::string>& paths) {
-  for (const std::string& path : paths) {
-    const Node item = argument(path);
-    Node& list = document.member("plugins", item);
-    if (list.is_null()) list.kind = Node::Kind::array;
-    list.children.push_back(item);
-  }
+  Node list = document.sibling(Node::Kind::array);
+  list.key = "plugins";
+  for (const std::string& path : plugin_paths(document)) list.children.push_back(argument(path));
+  for (const std::string& path : paths) list.children.push_back(argument(path));
+  document.member("plugins", list) = list;
 }
 
 std::shared_ptr<const Config> load_config(const ConfigArguments& arguments,
                                           const std::vector<Override>& last) {
-  Node name = argument(arguments.config);
-  name.key = "the config";
-  Node document = load_document(name, "");
+  Node document = load_document(argument(arguments.config, "the config"), "");
   add_plugins(document, arguments.plugins);
   std::vector<Override> overrides;
   overrides.reserve(arguments.assignments.size());

@@ -9,6 +9,7 @@
 
 #include "config/document.hpp"
 #include "config/node.hpp"
+#include "config/overrides.hpp"
 #include "config/topology.hpp"
 #include "sealsim/params.hpp"
 
@@ -41,13 +42,13 @@ class Config {
   [[nodiscard]] const Topology& topology() const { return *topology_; }
   /// What the platform's cores run; nothing if it has none.
   [[nodiscard]] std::optional<GuestAbi> guest() const;
-  /// The values of its models' Path parameters, such as a trace's file.
+  /// Its models' Path parameters that are set, such as a trace's file, and their values.
+  [[nodiscard]] std::vector<const ParamBase*> path_params() const;
   [[nodiscard]] std::vector<std::string> paths() const;
   /// The file, for messages.
   [[nodiscard]] const std::string& origin() const { return origin_; }
 
  private:
-  void read_plugins(const Node& list);
   void read_components(const Node& components);
 
   std::string origin_;

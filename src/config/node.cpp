@@ -92,6 +92,13 @@ void Node::reject_unknown_keys(std::string_view path, const std::vector<std::str
   }
 }
 
+Node argument(std::string text, std::string key) {
+  return {.kind = Node::Kind::string,
+          .key = std::move(key),
+          .text = std::move(text),
+          .source = std::make_shared<const Source>(Source{"command line", ""})};
+}
+
 std::string join_path(std::string_view path, std::string_view key) {
   return fmt::format("{}{}{}", path, path.empty() ? "" : ".", key);
 }

@@ -55,6 +55,9 @@ struct Node {
   void reject_unknown_keys(std::string_view path, const std::vector<std::string>& known) const;
 };
 
+/// A string node for an argument on the command line. A message about it calls it `key`.
+Node argument(std::string text, std::string key = {});
+
 /// "a.b", or "b" under an empty path.
 std::string join_path(std::string_view path, std::string_view key);
 

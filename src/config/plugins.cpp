@@ -6,6 +6,7 @@
 #include <set>
 
 #include "config/files.hpp"
+#include "config/members.hpp"
 
 namespace sealsim {
 namespace {
@@ -55,6 +56,15 @@ Registry& registry() {
 }
 
 void load_plugin(const std::string& path) { load_into(registry(), path); }
+
+std::vector<std::string> plugin_paths(const Node& document) {
+  std::vector<std::string> paths;
+  for (const Node* item : list_member(document, "plugins")) {
+    if (item->text.empty()) item->reject("an item of plugins", "expected a library's path");
+    paths.push_back(item->as_path());
+  }
+  return paths;
+}
 
 std::string builtin_plugin_path() { return (library_folder() / "libsealsim_models.so").string(); }
 

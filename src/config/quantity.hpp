@@ -20,7 +20,4 @@ std::string format_quantity(ParamKind kind, std::uint64_t value);
 /// "0x1000-0x1fff"
 std::string format_range(AddressRange range);
 
-/// What a parameter accepts, as the end of a sentence that starts with "expected".
-std::string accepted_values(const ParamBase& param);
-
 }  // namespace sealsim

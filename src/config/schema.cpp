@@ -2,129 +2,112 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
-#include <set>
-
-#include "config/config_json.hpp"
-#include "config/quantity.hpp"
+#include "config/accepted_values.hpp"
 #include "sealsim/model.hpp"
 #include "sealsim/nested_params.hpp"
 
-namespace sealsim {
-namespace {
+namespace sealsim::schema {
 
-Json or_null(std::initializer_list<const char*> types) {
-  Json list(types);
-  list.push_back("null");
-  return list;
+Json value(std::initializer_list<const char*> types, std::string_view meaning, const Json& more) {
+  Json schema{{"description", meaning}, {"type", Json(types)}};
+  schema["type"].push_back("null");
+  schema.update(more);
+  return schema;
 }
 
-Json reference(const std::string& definition) { return {{"$ref", "#/definitions/" + definition}}; }
-
-/// Offers `names` for completion, and accepts others, as from a plug-in.
-Json suggestions(const std::vector<std::string>& names) {
-  return {{"type", or_null({"string"})}, {"examples", names}};
+// In a patch, null also removes a key that only the previous type had.
+Json closed(const Json& properties) {
+  return {{"additionalProperties", {{"type", "null"}}}, {"properties", properties}};
 }
 
-class SchemaWriter {
- public:
-  explicit SchemaWriter(const Registry& registry) : registry_(registry) {}
+Json offering(const std::vector<std::string>& names) { return {{"examples", names}}; }
 
-  Json root() {
-    Json schema{{"$schema", "http://json-schema.org/draft-07/schema#"},
-                {"title", "sealsim config"}};
-    schema.update(object_of(PlatformParams()));
-    schema["properties"].update(
-        {{"$schema", {{"type", "string"}}},
-         {"version", {{"enum", {format_version, std::to_string(format_version)}}}},
-         {"extends", suggestions(shipped_documents(""))},
-         {"plugins", {{"type", or_null({"array"})}, {"items", {{"type", "string"}}}}},
-         {"components",
-          {{"type", "object"},
-           {"additionalProperties", family(std::string(Model::family_name))}}}});
-    schema["definitions"] = definitions_;
-    return schema;
-  }
-
- private:
-  Json object_of(const ParamSet& params) {
-    Json schema{{"type", or_null({"object"})},
-                {"additionalProperties", false},
-                {"properties", Json::object()}};
-    for (const ParamBase* param : params.members()) {
-      Json member = value_of(*param);
-      member["description"] = fmt::format("{} ({})", param->meaning(), accepted_values(*param));
-      schema["properties"][param->name()] = std::move(member);
-    }
-    return schema;
-  }
-
-  Json value_of(const ParamBase& param) {
-    if (const auto* integer = dynamic_cast<const IntegerParam*>(&param)) {
-      return {{"type", or_null({"integer", "string"})},
-              {"minimum", integer->limits().min},
-              {"maximum", integer->limits().max}};
-    }
-    if (const auto* choice = dynamic_cast<const ChoiceParam*>(&param)) {
-      Json choices = choice->choices();
-      choices.push_back(nullptr);
-      return {{"enum", choices}};
-    }
-    if (const auto* list = dynamic_cast<const ListParam*>(&param)) {
-      return {{"type", or_null({"array"})}, {"items", object_of(*list->make_item())}};
-    }
-    if (const auto* group = dynamic_cast<const GroupParam*>(&param)) return group_of(*group);
-    if (const auto* part = dynamic_cast<const PartParam*>(&param)) {
-      return {{"allOf", Json::array({family(part->family())})}};
-    }
-    if (param.kind() == ParamKind::real) return {{"type", or_null({"number", "string"})}};
-    if (param.kind() == ParamKind::flag) return {{"type", or_null({"boolean", "string"})}};
-    if (param.kind() == ParamKind::names) return {{"type", or_null({"array", "string"})}};
-    return {{"type", or_null({"string"})}};
-  }
-
-  Json group_of(const GroupParam& group) {
-    Json schema = object_of(group.content());
-    if (group.preset_folder().empty()) return schema;
-    const Json presets = suggestions(shipped_documents(group.preset_folder()));
-    schema["type"] = or_null({"object", "string"});
-    schema["examples"] = presets["examples"];
-    schema["properties"].update({{"extends", presets}, {"name", {{"type", "string"}}}});
-    return schema;
-  }
-
-  /// The keys of an object are checked once its "type" is known.
-  Json family(const std::string& name) {
-    if (!defined_.insert(name).second) return reference(name);
-    const std::vector<std::string> members = registry_.names(name);
-    Json cases = Json::array();
-    for (const std::string& member : members) {
-      Json then = object_of(*registry_.find(name, member)->make_params());
-      then["description"] = registry_.find(name, member)->label().summary;
-      then["properties"]["type"] = true;
-      // In a patch, null removes a key that only the previous type had.
-      then["additionalProperties"] = {{"type", "null"}};
-      const Json has_type{{"type", "object"},
-                          {"required", Json::array({"type"})},
-                          {"properties", {{"type", {{"const", member}}}}}};
-      cases.push_back({{"if", has_type}, {"then", then}});
-    }
-    definitions_[name] = {{"type", or_null({"object", "string"})},
-                          {"examples", members},
-                          {"properties", {{"type", suggestions(members)}}}};
-    if (!cases.empty()) definitions_[name]["allOf"] = cases;
-    return reference(name);
-  }
-
-  const Registry& registry_;
-  std::set<std::string> defined_;
-  Json definitions_ = Json::object();
-};
-
-}  // namespace
-
-std::string config_schema(const Registry& registry) {
-  return json_text(SchemaWriter(registry).root());
+Json file_keys(std::string_view shipped_folder) {
+  return {{"$schema", value({"string"}, "where an editor finds this schema")},
+          {"version", {{"enum", {format_version, std::to_string(format_version)}}}},
+          {"extends", value({"string"}, "a file to start from: a path, or a shipped name",
+                            offering(shipped_documents(shipped_folder)))}};
 }
 
-}  // namespace sealsim
+Json Writer::keys_of(const ParamSet& params) {
+  Json keys = Json::object();
+  for (const ParamBase* param : params.members()) keys[param->name()] = value_of(*param);
+  return keys;
+}
+
+Json Writer::value_of(const ParamBase& param) {
+  const std::string meaning = fmt::format("{} ({})", param.meaning(), accepted_values(param));
+  if (const auto* integer = dynamic_cast<const IntegerParam*>(&param)) {
+    return value({"integer", "string"}, meaning,
+                 {{"minimum", integer->limits().min}, {"maximum", integer->limits().max}});
+  }
+  if (const auto* choice = dynamic_cast<const ChoiceParam*>(&param)) {
+    Json choices = choice->choices();
+    choices.push_back(nullptr);
+    return {{"description", meaning}, {"enum", choices}};
+  }
+  if (const auto* list = dynamic_cast<const ListParam*>(&param)) {
+    const Json item = value({"object"}, param.meaning(), closed(keys_of(*list->make_item())));
+    return value({"array"}, meaning, {{"items", item}});
+  }
+  if (const auto* group = dynamic_cast<const GroupParam*>(&param)) {
+    Json keys = keys_of(group->content());
+    if (group->preset_folder().empty()) return value({"object"}, meaning, closed(keys));
+    keys["extends"] = file_keys(group->preset_folder())["extends"];
+    keys["name"] = value({"string"}, "what results call it");
+    Json more = offering(shipped_documents(group->preset_folder()));
+    more.update(closed(keys));
+    return value({"object", "string"}, meaning, more);
+  }
+  if (const auto* part = dynamic_cast<const PartParam*>(&param)) {
+    return {{"description", meaning}, {"allOf", Json::array({family(part->family())})}};
+  }
+  if (param.kind() == ParamKind::real) return value({"number", "string"}, meaning);
+  if (param.kind() == ParamKind::flag) return value({"boolean", "string"}, meaning);
+  if (param.kind() == ParamKind::names) return value({"array", "string"}, meaning);
+  return value({"string"}, meaning);
+}
+
+Json Writer::family(const std::string& name, const Json& more_keys) {
+  Json reference{{"$ref", "#/definitions/" + name}};
+  if (!defined_.insert(name).second) return reference;
+  const std::vector<std::string> members = registry_.names(name);
+  Json common = more_keys;
+  common["type"] = value({"string"}, "which " + name + " it is", offering(members));
+  Json definition =
+      value({"object", "string"}, name, {{"examples", members}, {"properties", common}});
+  for (const std::string& member : members) {
+    const Entry& entry = *registry_.find(name, member);
+    Json keys = keys_of(*entry.make_params());
+    for (const auto& key : common.items()) keys.emplace(key.key(), true);
+    const Json has_type{{"type", "object"},
+                        {"required", Json::array({"type"})},
+                        {"properties", {{"type", {{"const", member}}}}}};
+    definition["allOf"].push_back(
+        {{"if", has_type}, {"then", value({"object"}, entry.label().summary, closed(keys))}});
+  }
+  definitions_[name] = std::move(definition);
+  return reference;
+}
+
+std::string Writer::text(std::string_view title, const Json& root) const {
+  Json schema{{"$schema", "http://json-schema.org/draft-07/schema#"},
+              {"title", fmt::format("sealsim {}", title)},
+              {"type", "object"}};
+  schema.update(root);
+  if (!definitions_.empty()) schema["definitions"] = definitions_;
+  return json_text(schema);
+}
+
+std::string of_configs(const Registry& registry) {
+  Writer writer(registry);
+  Json keys = file_keys("");
+  keys.update(writer.keys_of(PlatformParams()));
+  keys["plugins"] = value({"array", "string"}, "shared libraries of models to load");
+  keys["components"] =
+      value({"object"}, "the models, by name",
+            {{"additionalProperties", writer.family(std::string(Model::family_name))}});
+  return writer.text("config", closed(keys));
+}
+
+}  // namespace sealsim::schema

@@ -4,26 +4,9 @@
 #include <stdexcept>
 #include <utility>
 
-#include "config/binder.hpp"
-#include "config/plugins.hpp"
 #include "platform/platform.hpp"
 
 namespace sealsim {
-namespace {
-
-/// Stands in for the platform around a model that is built alone.
-class NoWiring final : public Wiring {
- public:
-  [[nodiscard]] std::uint64_t clock_hertz() const override { return PlatformParams().clock; }
-  [[nodiscard]] std::uint64_t extent(const Link& /*link*/) const override { return 32_MiB; }
-  [[nodiscard]] std::vector<AddressRange> reaching(const std::string& /*component*/,
-                                                   AddressRange range) const override {
-    return {range};
-  }
-  [[nodiscard]] std::vector<std::string> masters() const override { return {}; }
-};
-
-}  // namespace
 
 Result run(const Job& job, const RunOptions& options) {
   require_runnable(job);
@@ -41,23 +24,6 @@ Result run(const Job& job, const RunOptions& options) {
   result.warnings.insert(result.warnings.begin(), job.warnings.begin(), job.warnings.end());
   result.host_seconds = static_cast<double>(std::clock() - started) / CLOCKS_PER_SEC;
   return result;
-}
-
-std::vector<StatDescription> statistics_of(const Entry& model) {
-  const std::unique_ptr<ParamSet> params = model.make_params();
-  bind_defaults(*params, registry());
-  Platform platform(PlatformParams(), {});
-  const NoWiring wiring;
-  const Host host(sc_core::sc_gen_unique_name("model"),
-                  {platform, platform.time(), wiring, nullptr}, model,
-                  static_cast<const ModelParams&>(*params));
-  std::vector<StatDescription> descriptions;
-  for (const Stat* stat : host.model().statistics()) {
-    const bool is_histogram = dynamic_cast<const Histogram*>(stat) != nullptr;
-    descriptions.push_back({stat->name() + (is_histogram ? ".count, .mean, .max" : ""),
-                            stat->unit(), stat->meaning()});
-  }
-  return descriptions;
 }
 
 }  // namespace sealsim

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <functional>
-#include <string>
+
 #include <string_view>
 #include <vector>
 
@@ -23,14 +23,5 @@ struct RunOptions {
 };
 
 Result run(const Job& job, const RunOptions& options = {});
-
-struct StatDescription {
-  std::string name;
-  std::string unit;
-  std::string meaning;
-};
-
-/// Builds a model with its defaults, outside any platform, to list what it declares.
-std::vector<StatDescription> statistics_of(const Entry& model);
 
 }  // namespace sealsim

@@ -6,7 +6,7 @@
 #include <array>
 #include <utility>
 
-#include "config/document.hpp"
+#include "config/overrides.hpp"
 
 namespace sealsim {
 namespace {

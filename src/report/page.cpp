@@ -7,9 +7,9 @@
 #include <filesystem>
 #include <utility>
 
-#include "config/text_table.hpp"
 #include "config/words.hpp"
 #include "report/gnuplot.hpp"
+#include "report/text_table.hpp"
 #include "study/atomic_file.hpp"
 #include "study/tool.hpp"
 

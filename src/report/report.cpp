@@ -4,9 +4,9 @@
 
 #include <map>
 
+#include "config/members.hpp"
 #include "config/words.hpp"
 #include "study/manifest.hpp"
-#include "study/point.hpp"
 
 namespace sealsim {
 namespace {
@@ -31,8 +31,7 @@ Page page_of(const Store& store, const Node& manifest) {
 std::string write_report(const Store& store) {
   const Node manifest = read_manifest(store);
   Page page = page_of(store, manifest);
-  std::vector<std::string> warnings;
-  for (const Node* warning : list_member(manifest, "warnings")) warnings.push_back(warning->text);
+  const std::vector<std::string> warnings = text_list_member(manifest, "warnings");
   if (!warnings.empty()) page.heading("Warnings");
   page.list(warnings);
   page.paragraph(fmt::format("Simulated with sealsim {}.", text_member(manifest, "sealsim")));

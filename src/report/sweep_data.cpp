@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "study/csv.hpp"
 #include "study/sweep_table.hpp"
@@ -31,18 +32,6 @@ void add_stack(std::vector<SweepData::Stack>& stacks, std::size_t index,
 
 }  // namespace
 
-std::size_t Labels::add(const std::string& name) {
-  const auto [entry, is_new] = indices_.try_emplace(name, names_.size());
-  if (is_new) names_.push_back(name);
-  return entry->second;
-}
-
-void Mean::add(double value) {
-  if (!std::isfinite(value)) return;
-  sum_ += value;
-  ++count_;
-}
-
 bool SweepData::Dimension::is_numeric() const {
   return std::ranges::all_of(magnitudes, [](double value) { return std::isfinite(value); });
 }
@@ -55,9 +44,7 @@ SweepData::SweepData(const std::string& table_path, const Node& manifest)
   const std::vector<const Node*> groups = list_member(manifest, "axes");
   for (const Node* group : groups) {
     if (group->children.empty()) group->reject("an item of axes", "expected a list of names");
-    std::vector<std::string> names(group->children.size());
-    std::ranges::transform(group->children, names.begin(), &Node::text);
-    dimensions.push_back({fmt::format("{}", fmt::join(names, " / "))});
+    dimensions.push_back({fmt::format("{}", fmt::join(texts_of(group->children), " / "))});
   }
   dimension_stacks.resize(dimensions.size());
 

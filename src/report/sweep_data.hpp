@@ -2,38 +2,15 @@
 #pragma once
 
 #include <cstddef>
-#include <map>
+
 #include <string>
 #include <vector>
 
 #include "config/node.hpp"
+#include "report/gather.hpp"
 #include "report/table.hpp"
 
 namespace sealsim {
-
-/// Names in the order in which they first came.
-class Labels {
- public:
-  std::size_t add(const std::string& name);
-  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
-  [[nodiscard]] std::size_t size() const { return names_.size(); }
-
- private:
-  std::map<std::string, std::size_t> indices_;
-  std::vector<std::string> names_;
-};
-
-class Mean {
- public:
-  /// Ignores NaN.
-  void add(double value);
-  /// NaN until there is a value.
-  [[nodiscard]] double value() const { return sum_ / count_; }
-
- private:
-  double sum_ = 0;
-  double count_ = 0;
-};
 
 struct SweepData {
   /// An axis, or several that move together.

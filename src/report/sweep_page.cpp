@@ -18,9 +18,7 @@ constexpr std::size_t most_rows_printed = 30;
 constexpr std::size_t most_heat_dimensions = 4;
 
 std::string joined(const Node& manifest, std::string_view key) {
-  std::vector<std::string> texts;
-  for (const Node* item : list_member(manifest, key)) texts.push_back(item->text);
-  return fmt::format("{}", fmt::join(texts, ", "));
+  return fmt::format("{}", fmt::join(text_list_member(manifest, key), ", "));
 }
 
 std::string introduction(const SweepData& data, const Node& manifest) {

@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 
-#include "config/text_table.hpp"
+#include "report/text_table.hpp"
 
 namespace sealsim {
 namespace {

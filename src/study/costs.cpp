@@ -5,10 +5,10 @@
 #include <cmath>
 
 #include "config/document.hpp"
+#include "config/members.hpp"
 #include "config/quantity.hpp"
 #include "config/words.hpp"
 #include "study/expression.hpp"
-#include "study/point.hpp"
 
 namespace sealsim {
 

@@ -6,7 +6,7 @@
 #include "config/files.hpp"
 #include "config/plugins.hpp"
 #include "platform/sha256.hpp"
-#include "sealsim/nested_params.hpp"
+
 #include "study/json_output.hpp"
 
 namespace sealsim {
@@ -59,20 +59,6 @@ std::string named_file_hash(const ParamBase& param) {
   return content_hash(path, fs::last_write_time(path, missing));
 }
 
-void add_named_files(const ParamSet& params, std::string& inputs) {
-  for (const ParamBase* param : params.members()) {
-    if (param->kind() == ParamKind::path) {
-      inputs += named_file_hash(*param);
-    } else if (const auto* group = dynamic_cast<const GroupParam*>(param)) {
-      add_named_files(group->content(), inputs);
-    } else if (const auto* list = dynamic_cast<const ListParam*>(param)) {
-      for (const auto& item : list->items()) add_named_files(*item, inputs);
-    } else if (const auto* part = dynamic_cast<const PartParam*>(param)) {
-      if (part->chosen()) add_named_files(part->content(), inputs);
-    }
-  }
-}
-
 }  // namespace
 
 RunKey key_of(const Job& job) {
@@ -81,9 +67,7 @@ RunKey key_of(const Job& job) {
                                       content_hash(builtin_plugin_path());
   std::string inputs = binaries + resolved_json(*job.config);
   for (const std::string& plugin : job.config->plugins()) inputs += content_hash(plugin);
-  for (const Component& component : job.config->components()) {
-    add_named_files(*component.params, inputs);
-  }
+  for (const ParamBase* path : job.config->path_params()) inputs += named_file_hash(*path);
   // A guest can read its own name.
   if (job.program) inputs += job.program->sha256 + fs::path(job.program->path).filename().string();
   return RunKey(sha256_hex(inputs));

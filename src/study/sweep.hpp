@@ -34,11 +34,12 @@ class Sweep {
   [[nodiscard]] Point point(std::size_t index) const;
 
   Node document_;
+  std::vector<Node> programs_;
   Space space_;
   CostTable costs_;
   std::vector<Override> settings_;
   std::vector<Override> baseline_;
-  std::vector<const Node*> programs_;
+
   std::shared_ptr<const Node> platform_;
 };
 

@@ -8,8 +8,9 @@
 #include "campaign/tally.hpp"
 #include "campaign/trials_table.hpp"
 #include "config/quantity.hpp"
+#include "config/words.hpp"
+#include "report/gather.hpp"
 #include "report/report.hpp"
-#include "report/sweep_data.hpp"
 #include "study/csv.hpp"
 
 namespace sealsim {
@@ -41,7 +42,7 @@ struct Results {
     }
     const auto outcome = static_cast<TrialOutcome>(name - outcome_names.begin());
     ++tally.counts.at(static_cast<std::size_t>(outcome));
-    tally.passive = tally.passive || row.text("passive") == "true";
+    tally.passive = tally.passive || lowercase(row.text("passive")) == "true";
     if (outcome == detected || outcome == detected_late) {
       tally.cycles_to_alarm.push_back(row.number("cycles_to_alarm"));
     }
@@ -204,8 +205,8 @@ Page campaign_page(const Store& store, const Node& manifest) {
   page.heading("Rates");
   page.paragraph(
       "Rates are over the trials that tested the scheme, with Wilson's score interval. Cycles "
-      "count "
-      "from the first fetch of a forged byte. trials.csv has every trial, and the command that "
+      "count from the first fetch of a forged byte. trials.csv has every trial, and the command "
+      "that "
       "makes it again.");
   for (std::size_t scheme = 0; scheme < results.schemes.size(); ++scheme) {
     page.heading(results.schemes.names()[scheme], 3);

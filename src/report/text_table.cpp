@@ -1,4 +1,4 @@
-#include "config/text_table.hpp"
+#include "report/text_table.hpp"
 
 #include <fmt/core.h>
 

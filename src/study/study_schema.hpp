@@ -1,0 +1,18 @@
+// The keys of sweep, campaign and attack files, declared once for their readers and for editors.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sealsim/registry.hpp"
+
+namespace sealsim {
+
+std::vector<std::string> sweep_keys();
+std::vector<std::string> campaign_keys();
+
+/// The kinds of file that have a JSON Schema.
+inline const std::vector<std::string> schema_kinds{"config", "sweep", "attack", "campaign"};
+std::string schema_text(const std::string& kind, const Registry& registry);
+
+}  // namespace sealsim
