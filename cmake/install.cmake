@@ -15,7 +15,13 @@ install(TARGETS sealsim_models LIBRARY DESTINATION lib)
 install(DIRECTORY include/sealsim TYPE INCLUDE)
 install(DIRECTORY configs examples DESTINATION share/sealsim PATTERN build EXCLUDE)
 install(DIRECTORY docs TYPE DOC)
-install(FILES README.md TYPE DOC OPTIONAL)
+install(FILES README.md TYPE DOC)
+# The C libraries that the workloads and the guest runtime contain.
+set(notices "${CMAKE_INSTALL_DOCDIR}/notices")
+install(FILES "${SEALSIM_OR1K_SYSROOT}/COPYING.NEWLIB" "${SEALSIM_OR1K_SYSROOT}/COPYING.LIBGLOSS"
+  DESTINATION "${notices}")
+install(FILES /usr/share/doc/picolibc-riscv64-unknown-elf/copyright RENAME COPYING.PICOLIBC
+  DESTINATION "${notices}" OPTIONAL)
 
 configure_package_config_file(cmake/sealsim-config.cmake.in to-install/sealsim-config.cmake
   INSTALL_DESTINATION "${package_folder}"

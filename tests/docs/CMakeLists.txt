@@ -8,7 +8,8 @@ foreach(page IN LISTS pages)
     set_tests_properties(docs.${name} PROPERTIES LABELS docs)
   endif()
 endforeach()
-set_tests_properties(docs.plugins docs.composing-schemes PROPERTIES RESOURCE_LOCK install)
+set_tests_properties(docs.installing docs.plugins docs.composing-schemes
+  PROPERTIES RESOURCE_LOCK install)
 
 add_test(NAME docs.reference_is_current
   COMMAND "${PROJECT_SOURCE_DIR}/scripts/update-reference" --check $<TARGET_FILE:sealsim_cli>)

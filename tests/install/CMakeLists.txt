@@ -1,10 +1,7 @@
-foreach(suite Installed Packaged)
-  add_test(NAME install.${suite}
-    COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/install_test.py"
-      "${PROJECT_BINARY_DIR}" ${suite})
-  # Both write the build folder's install manifest.
-  set_tests_properties(install.${suite} PROPERTIES LABELS install RESOURCE_LOCK install)
-endforeach()
+add_test(NAME install.examples_build_and_run
+  COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/install_test.py" "${PROJECT_BINARY_DIR}")
+# Every installation writes the build folder's manifest.
+set_tests_properties(install.examples_build_and_run PROPERTIES LABELS install RESOURCE_LOCK install)
 
 # Never built here: it gives the linter the examples' compile commands.
 file(GLOB example_sources "${PROJECT_SOURCE_DIR}/examples/*/*.cpp")

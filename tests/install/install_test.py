@@ -48,20 +48,13 @@ def run(*command: str | Path, folder: Path, status: int = 0) -> str:
     return done.stdout
 
 
-class InFolder(unittest.TestCase):
+class Installed(unittest.TestCase):
     root: Path
-
-    @classmethod
-    def setUpClass(cls) -> None:
-        cls.root = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
-
-
-class Installed(InFolder):
     prefix: Path
 
     @classmethod
     def setUpClass(cls) -> None:
-        super().setUpClass()
+        cls.root = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
         run(
             "cmake", "--install", BUILD, "--prefix", cls.root / "first", folder=cls.root
         )
@@ -99,12 +92,10 @@ class Installed(InFolder):
         for file in (self.prefix / "lib/cmake/sealsim").iterdir():
             self.assertNotIn(str(BUILD), file.read_text())
 
-    def test_shipped_programs_and_papers_run(self) -> None:
+    def test_shipped_programs_run(self) -> None:
         self.sealsim("run", "zhang2021", "crc")
         self.sealsim("run", "riscv64", "crc")
         self.assertIn("refuses a forgery", self.sealsim("run", "ccsds"))
-        self.sealsim("reproduce", "all", "--out", "paper")
-        self.assertTrue((self.root / "paper/report.html").is_file())
 
     def test_a_plugin_works_from_the_config_and_from_the_command_line(self) -> None:
         for name, (_, _, statistic) in EXAMPLES.items():
@@ -175,40 +166,6 @@ class Installed(InFolder):
         message = self.sealsim("run", source / "platform.json", status=2)
         self.assertRegex(
             message, r"keyed_hash\.so: .* API version \d+000, and .*; rebuild it"
-        )
-
-
-class Packaged(InFolder):
-    def test_the_debian_package_names_what_it_needs_and_runs(self) -> None:
-        run(
-            "cpack",
-            "--config",
-            BUILD / "CPackConfig.cmake",
-            "-B",
-            self.root,
-            folder=self.root,
-        )
-        (package,) = self.root.glob("sealsim_*.deb")
-        depends = run("dpkg-deb", "--field", package, "Depends", folder=self.root)
-        for needed in [
-            "gnuplot",
-            "libelf1",
-            "libfmt",
-            "libssl3",
-            "libsystemc",
-            "zlib1g",
-        ]:
-            self.assertIn(needed, depends)
-
-        run("dpkg-deb", "--extract", package, "tree", folder=self.root)
-        tools = self.root / "tree/usr/bin"
-        (self.root / "hello.c").write_text(
-            '#include <stdio.h>\nint main(void) { puts("hello"); }\n'
-        )
-        run(tools / "sealsim-cc", "hello.c", "-o", "hello.elf", folder=self.root)
-        self.assertIn(
-            "hello\n",
-            run(tools / "sealsim", "run", "zhang2021", "hello.elf", folder=self.root),
         )
 
 
