@@ -30,17 +30,13 @@ struct Results {
       const auto [column, is_new] =
           columns.try_emplace({row.text("attack"), row.text("target")}, attacks.size());
       if (is_new) attacks.push_back({row.text("attack"), row.text("target")});
-      count(row, path, cells[{schemes.add(row.text("scheme")), column->second}]);
+      count(row, cells[{schemes.add(row.text("scheme")), column->second}]);
     }
   }
 
-  static void count(const CsvReader& row, const std::string& path, Tally& tally) {
-    const auto name = std::ranges::find(outcome_names, row.text("outcome"));
-    if (name == outcome_names.end()) {
-      throw InputError(fmt::format("{}: an outcome is \"{}\": expected one of {}", path,
-                                   row.text("outcome"), fmt::join(outcome_names, ", ")));
-    }
-    const auto outcome = static_cast<TrialOutcome>(name - outcome_names.begin());
+  static void count(const CsvReader& row, Tally& tally) {
+    static const std::vector<std::string> names(outcome_names.begin(), outcome_names.end());
+    const auto outcome = static_cast<TrialOutcome>(row.choice("outcome", names));
     ++tally.counts.at(static_cast<std::size_t>(outcome));
     tally.passive = tally.passive || lowercase(row.text("passive")) == "true";
     if (outcome == detected || outcome == detected_late) {

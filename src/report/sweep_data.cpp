@@ -13,6 +13,7 @@ namespace sealsim {
 namespace {
 
 constexpr std::size_t most_failures_listed = 50;
+const std::vector<std::string> stops{"exit", "alarm", "fault", "limit", "error"};
 
 /// "2KiB / 4KiB", or just "2KiB" if all the axes have that value.
 std::string value_of(const CsvReader& row, const std::vector<Node>& axes) {
@@ -68,7 +69,7 @@ SweepData::SweepData(const std::string& table_path, const Node& manifest)
     Design& design = designs[entry->second];
     const std::size_t program = programs.add(row.text("program"));
 
-    if (!row.text("message").empty()) {
+    if (row.choice("stop", stops) != 0 || !row.text("message").empty()) {
       design.has_failure = true;
       if (++failures > most_failures_listed) continue;
       failed.rows.push_back({{row.text("program")},

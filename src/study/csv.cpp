@@ -43,17 +43,24 @@ CsvReader::CsvReader(std::string path) : path_(std::move(path)), file_(open_file
   heading_ = cells_;
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (heading_[0].starts_with(byte_order_mark)) heading_[0].erase(0, byte_order_mark.size());
+  if (heading_.size() == 1) reject("expected the columns' names, with commas between them");
 }
 
 bool CsvReader::next() {
-  do {
-    if (!read_cells()) return false;
-  } while (cells_.size() == 1 && cells_[0].empty());
-  if (cells_.size() != heading_.size()) {
-    throw InputError(fmt::format("{}: row {} has {} cells: expected {}, like the heading", path_,
-                                 row_, cells_.size(), heading_.size()));
+  while (read_cells()) {
+    if (std::ranges::all_of(cells_, &std::string_view::empty, trim)) continue;
+    if (cells_.size() != heading_.size()) {
+      reject(fmt::format("it has {} cells: expected {}, like the heading", cells_.size(),
+                         heading_.size()));
+    }
+    return has_rows_ = true;
   }
-  return true;
+  if (!has_rows_) throw InputError(path_ + ": it has only a heading: expected at least one row");
+  return false;
+}
+
+void CsvReader::reject(std::string_view why) const {
+  throw InputError(fmt::format("{}: row {}: {}", path_, row_, why));
 }
 
 bool CsvReader::read_cells() {
@@ -67,10 +74,12 @@ bool CsvReader::read_cells() {
       quoted = !quoted;
     } else if (!quoted && letter == ',') {
       cells_.emplace_back();
-    } else if (!quoted && letter == '\n') {
+    } else if (!quoted && (letter == '\n' || letter == '\r')) {
+      const int next = letter == '\r' ? getc_unlocked(file_.get()) : '\n';
+      if (next != '\n') std::ungetc(next, file_.get());
       previous = letter;
       break;
-    } else if (quoted || letter != '\r') {
+    } else {
       cells_.back() += static_cast<char>(letter);
     }
   }
@@ -90,7 +99,23 @@ const std::string& CsvReader::text(std::string_view column) const {
 }
 
 double CsvReader::number(std::string_view column) const {
-  return parse_real(text(column)).value_or(NAN);
+  const std::string& cell = text(column);
+  const std::optional<double> value = parse_real(cell);
+  if (!value && !trim(cell).empty()) {
+    reject(
+        fmt::format("{} is {}: expected a plain number, such as 1234.5", column, in_quotes(cell)));
+  }
+  return value.value_or(NAN);
+}
+
+std::size_t CsvReader::choice(std::string_view column,
+                              const std::vector<std::string>& words) const {
+  const auto found = std::ranges::find(words, lowercase(trim(text(column))));
+  if (found == words.end()) {
+    reject(fmt::format("{} is {}: {}", column, in_quotes(text(column)),
+                       expected_one_of(text(column), words)));
+  }
+  return static_cast<std::size_t>(found - words.begin());
 }
 
 }  // namespace sealsim

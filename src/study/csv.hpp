@@ -20,22 +20,27 @@ class CsvReader {
   /// Reads the heading.
   explicit CsvReader(std::string path);
 
-  /// Moves to the next row; false at the end.
+  /// Moves to the next row that is not blank; false at the end. A table must have one.
   bool next();
   [[nodiscard]] const std::vector<std::string>& heading() const { return heading_; }
   /// Throws an InputError if there is no such column.
   [[nodiscard]] const std::string& text(std::string_view column) const;
-  /// NaN unless the cell is a number.
+  /// NaN for an empty cell. Throws an InputError for any other that is no number.
   [[nodiscard]] double number(std::string_view column) const;
+  /// Which of `words` the cell is, in any letter case; else an InputError.
+  [[nodiscard]] std::size_t choice(std::string_view column,
+                                   const std::vector<std::string>& words) const;
 
  private:
   bool read_cells();
+  [[noreturn]] void reject(std::string_view why) const;
 
   std::string path_;
   File file_;
   std::vector<std::string> heading_;
   std::vector<std::string> cells_;
   std::size_t row_ = 0;
+  bool has_rows_ = false;
 };
 
 }  // namespace sealsim

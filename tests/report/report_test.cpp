@@ -74,7 +74,23 @@ TEST_F(Reports, ARedrawDropsItsOwnOldPlotsAlone) {
   EXPECT_FALSE(fs::exists(path("out/plots/overhead-against-a.pdf")));
   EXPECT_TRUE(fs::exists(path("out/plots/mine.gp")));
   report_on("r,b,p,1,x,,,error,broke,,,,\n");
-  report_on("");
+}
+
+TEST_F(Reports, ATableFromASpreadsheetIsReadRightOrRefused) {
+  report_on("r,b,p,1,x,3,1,exit,,1,1,1,1\r,,,,,,,,,,,,\r  \r\"r\",b,p,2,x,\"5\",1,exit,,1,1,1,1");
+  EXPECT_CONTAINS(script("overhead-against-a"), "END\n0 3\n1 5\nEND");
+
+  const std::string table = read("out/results.csv");
+  const auto refusal = [&](const std::string& content) {
+    write("out/results.csv", content);
+    const Finished finished = run_sealsim({"report", "out"}, path());
+    return finished.status == 2 ? finished.err : "not refused";
+  };
+  EXPECT_CONTAINS(refusal(table + "\nr,b,p,3,x,\"7,5\",1,exit,,1,1,1,1"),
+                  R"(row 6: overhead_percent is "7,5": expected a plain number)");
+  EXPECT_CONTAINS(refusal(table + "\nTotal,,,,,8,2,,,2,2,2,2"), R"(row 6: stop is "")");
+  EXPECT_CONTAINS(refusal("run;program\nr;p\n"), "with commas between them");
+  EXPECT_CONTAINS(refusal(table.substr(0, table.find('\n'))), "only a heading");
 }
 
 TEST_F(Reports, UsersTextStaysText) {

@@ -38,6 +38,17 @@ TEST_F(Slurm, GivesTheLocalResultsFromSeveralArrays) {
   EXPECT_CONTAINS(sweep({"--slurm"}, out).err, "16 stored, 0 to make");
 }
 
+TEST_F(Slurm, ACampaignGivesTheLocalTrials) {
+  write("campaign.json", R"({"config": "zhang2021", "programs": ["quicksort"], "trials": 3,
+    "schemes": ["none", "gcm"], "attacks": ["spoof", "replay"]})");
+  ASSERT_EQ(run_sealsim({"attack", "campaign.json", "--out", "here"}, path()).status, 0);
+  const Finished finished =
+      run_sealsim({"attack", "campaign.json", "--out", "there", "--slurm"}, path());
+  ASSERT_EQ(finished.status, 0) << finished.err;
+  EXPECT_CONTAINS(finished.err, "submitted Slurm job");
+  EXPECT_EQ(read("there/trials.csv"), read("here/trials.csv"));
+}
+
 TEST_F(Slurm, ALostTaskLeavesRowsThatTheNextRunFills) {
   write_sweep(R"("config": "mishap.json", "set": {"mishap.ticket": ")" + path("ticket") + R"("},
     "axes": {"mishap.action": ["none", "kill-parent"], "traffic.count": [1, 2, 3]},
