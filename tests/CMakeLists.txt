@@ -29,6 +29,7 @@ sealsim_add_tests(memory_system_tests
   models/cache/cache_test.cpp
   models/memory/memory_test.cpp
   models/trace/trace_test.cpp
+  models/traffic/traffic_test.cpp
 )
 
 sealsim_add_tests(guest_tests guest/guest_test.cpp)

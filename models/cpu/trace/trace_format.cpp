@@ -19,7 +19,7 @@ char lower(char letter) {
 
 class Tokens {
  public:
-  explicit Tokens(std::string_view line) : rest_(line) { advance(); }
+  explicit Tokens(std::string_view line) : line_(line), rest_(line) { advance(); }
 
   [[nodiscard]] std::string_view current() const { return token_; }
 
@@ -68,10 +68,21 @@ class Tokens {
   Address take_address() { return take_number(16, "a hex address of at most 64 bits"); }
 
   void finish() const {
+    ignore_rest();
     if (!token_.empty() && token_[0] != '#') reject("the end of the line");
   }
 
+  /// Lines that end in a bare CR would all be ignored as the rest of the first.
+  void ignore_rest() const {
+    if (token_.empty()) return;
+    const std::string_view inner = line_.substr(0, line_.find_last_not_of(" \t\r"));
+    if (inner.find('\r') != std::string_view::npos) {
+      throw MalformedLine("found a CR inside the line: expected lines that end in LF or CRLF");
+    }
+  }
+
  private:
+  std::string_view line_;
   std::string_view rest_;
   std::string_view token_;
 };
@@ -79,16 +90,19 @@ class Tokens {
 TraceRecord parse_din(Tokens& tokens) {
   const std::size_t operation = tokens.take_letter(
       "012345", "0 (read), 1 (write), 2 (fetch), 3 (other), 4 (copy back) or 5 (invalidate)");
-  return {dinero_operations[operation], align_down(tokens.take_address(), 4), 4};
+  const Address address = align_down(tokens.take_address(), 4);
+  tokens.ignore_rest();
+  return {dinero_operations[operation], address, 4};
 }
 
 TraceRecord parse_dinero_extended(Tokens& tokens) {
   const auto operation = dinero_operations[tokens.take_letter("rwimcv", "r, w, i, m, c or v")];
   const Address address = tokens.take_address();
   const bool moves_no_data = operation == copy_back || operation == invalidate;
-  return {operation, address,
-          tokens.take_number(16, "a hex size from 1 to 10000", moves_no_data ? 0 : 1,
-                             max_trace_access_bytes)};
+  const std::uint64_t size = tokens.take_number(16, "a hex size from 1 to 10000",
+                                                moves_no_data ? 0 : 1, max_trace_access_bytes);
+  tokens.ignore_rest();
+  return {operation, address, size};
 }
 
 TraceRecord parse_lackey(Tokens& tokens) {
@@ -133,14 +147,18 @@ bool is_valgrinds_own(std::string_view token) {
                                                              std::string_view line,
                                                              std::uint64_t word_bytes) {
   Tokens tokens(line);
-  if (tokens.current().empty() || tokens.current()[0] == '#') return std::nullopt;
+  const std::string_view first = tokens.current();
+  if (first.empty() || first[0] == '#' ||
+      (format == TraceFormat::lackey && is_valgrinds_own(first))) {
+    tokens.ignore_rest();
+    return std::nullopt;
+  }
   switch (format) {
     case TraceFormat::din:
       return parse_din(tokens);
     case TraceFormat::dinero_extended:
       return parse_dinero_extended(tokens);
     case TraceFormat::lackey:
-      if (is_valgrinds_own(tokens.current())) return std::nullopt;
       return parse_lackey(tokens);
     default:
       return parse_ramulator(tokens, word_bytes);

@@ -43,6 +43,12 @@ struct TraceParams : ModelParams {
     return {.target = false, .master = true, .interrupt_lines = 32};
   }
 
+  void check() const override {
+    const std::string whole_pages = "expected a multiple of 4KiB, since whole pages are folded";
+    if (fold_base % AddressFold::page_bytes != 0) fold_base.reject(whole_pages);
+    if (fold_size % AddressFold::page_bytes != 0) fold_size.reject(whole_pages);
+  }
+
   void review(Review& review) const override {
     if (file.value() != "-" && access(file.value().c_str(), R_OK) != 0) {
       file.reject(fmt::format("cannot read it: {}", std::strerror(errno)));
@@ -203,7 +209,10 @@ class TracePlayer final : public Core {
   }
 
   void wait_for(Response& response, Stall cause) {
-    if (response.last_word > now_) cpi_stack.add(cause, response.last_word - now_, response.waits);
+    if (response.last_word > now_) {
+      const Cycle end = std::min(response.last_word, simulation().last_cycle() + 1);
+      cpi_stack.add(cause, std::max<Cycle>(0, end - now_), response.waits);
+    }
     now_ = response.last_word + 1;
   }
 

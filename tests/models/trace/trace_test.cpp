@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 #include <sstream>
 
 #include "cpu/trace/trace_format.hpp"
@@ -115,6 +114,34 @@ TEST_F(Trace, NamesTheLineTheTokenAndWhatWasExpected) {
   EXPECT_CONTAINS(refusal("0 7fff00001000\n", "din"), "cpu.fold=first-touch or modulo");
 }
 
+TEST_F(Trace, LinesThatEndInABareCrAreRefusedAndNotLost) {
+  for (const auto& [format, text] : {std::pair{"din", "0 10\r0 20\r"},
+                                     {"din", "# note\r0 10\n0 20\n"},
+                                     {"dinero-extended", "r 10 4\rw 20 4"},
+                                     {"lackey", "==1== Lackey\r L 10,4\r"},
+                                     {"ramulator", "LD 16\rST 32\r"}}) {
+    EXPECT_CONTAINS(refusal(text, format), "trace:1: found a CR inside the line");
+  }
+  EXPECT_EQ(play("0 10 a\r\n#\r\n0 20 note \r\r\n").stat("cpu.loads"), 2);
+}
+
+TEST_F(Trace, ACycleLimitCutsOnlyTheStallThatItFallsIn) {
+  // The store ends in cycle 103 and the hit in 104. The last load would wait until 205.
+  const Outcome outcome =
+      play("1 0\n0 0\n0 1000\n", {"ram.first_word_cycles=100", "max_cycles=150"});
+  EXPECT_EQ(outcome.stall("base"), 2);
+  EXPECT_EQ(outcome.stall("data"), 148);
+}
+
+TEST_F(Trace, FoldsOnlyWholePages) {
+  for (const char* setting : {"cpu.fold_size=6KiB", "cpu.fold_base=2"}) {
+    EXPECT_CONTAINS(input_error([&] {
+                      play("0 0\n", {"cpu.fold=modulo", setting});
+                    }),
+                    "expected a multiple of 4KiB");
+  }
+}
+
 TEST_F(Trace, ModuloAliasesPagesAndFirstTouchKeepsThemApart) {
   const char* far_apart = "0 7f0000000010\n0 7e0000000010\n";
   EXPECT_EQ(play(far_apart, {"cpu.fold=modulo"}).stat("dcache.read_misses"), 1);
@@ -147,51 +174,6 @@ TEST_F(Trace, PlaysValgrindsRealOutput) {
   EXPECT_EQ(outcome.instructions, count['I']);
   EXPECT_EQ(outcome.stat("cpu.loads"), count['L'] + count['M']);
   EXPECT_EQ(outcome.stat("cpu.stores"), count['S'] + count['M']);
-}
-
-struct AddressLog final : Observer {
-  std::vector<Address> addresses;
-  void transferred(std::string_view /*bus*/, const Request& request,
-                   const Response& /*response*/) override {
-    addresses.push_back(request.address);
-  }
-};
-
-constexpr const char* generator = R"({"components": {
-  "dma": {"type": "traffic", "base": "0x100", "span": 64, "count": 6, "next": "bus"},
-  "bus": {"type": "bus", "targets": [{"to": "ram"}]}, "ram": {"type": "ssram"}}})";
-
-void expect_addresses(const std::vector<std::string>& set,
-                      const std::function<void(const std::vector<Address>&)>& check) {
-  AddressLog log;
-  simulate(
-      {.config = generator,
-       .set = set,
-       .options = {.observers = {&log}, .inspect = [&](Simulation&) { check(log.addresses); }}});
-}
-
-TEST(Traffic, WalksItsPatternInsideItsSpan) {
-  expect_addresses({}, [](const auto& seen) {
-    EXPECT_EQ(seen, (std::vector<Address>{0x100, 0x110, 0x120, 0x130, 0x100, 0x110}));
-  });
-  expect_addresses({"dma.pattern=strided", "dma.stride=24"}, [](const auto& seen) {
-    EXPECT_EQ(seen, (std::vector<Address>{0x100, 0x118, 0x130, 0x100, 0x118, 0x130}));
-  });
-  expect_addresses({"dma.pattern=random", "dma.count=100"}, [](const auto& seen) {
-    EXPECT_EQ(std::set(seen.begin(), seen.end()), (std::set<Address>{0x100, 0x110, 0x120, 0x130}));
-    EXPECT_NE(seen, std::vector(seen.rbegin(), seen.rend()));
-  });
-}
-
-TEST(Traffic, MeasuresLatencyAndThroughputAfterItsWarmUp) {
-  const Outcome outcome = simulate({generator, {"dma.gap_cycles=4", "dma.warm_up=3"}});
-  EXPECT_EQ(outcome.cycles, (6 * 6) + (5 * 4));
-  EXPECT_EQ(outcome.stat("dma.read_first_word.max"), 2);
-  EXPECT_EQ(outcome.stat("dma.read_last_word.mean"), 5);
-  EXPECT_EQ(outcome.stat("bus.read_transfers"), 6);
-  EXPECT_DOUBLE_EQ(outcome.stat("dma.throughput"), 6 * 128 * 1e8 / 56);
-  EXPECT_NEAR(simulate({generator, {"dma.count=4000", "dma.write_share=0.25"}}).stat("ram.writes"),
-              1000, 100);
 }
 
 }  // namespace
