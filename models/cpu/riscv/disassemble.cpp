@@ -27,7 +27,7 @@ std::string disassemble(std::uint32_t fetched, Address pc, unsigned xlen) {
   const std::string_view rd = register_names[in.rd % discard];
   const std::string_view rs1 = register_names[in.rs1];
   const std::string_view rs2 = register_names[in.rs2];
-  const Address target = (pc + static_cast<Address>(in.immediate)) & (~Address{0} >> (64 - xlen));
+  const Address target = (pc + static_cast<Address>(in.immediate)) & mask_of(xlen);
   switch (encoding->format) {
     case Format::registers:
       return fmt::format("{} {},{},{}", name, rd, rs1, rs2);

@@ -40,7 +40,7 @@ Cycle Hart::run() {
       time_.look_ahead();
     }
     if (!time_.reach(time_.now())) return time_.now() - 1;
-    // No instruction takes less than a cycle.
+    // No instruction takes less than a cycle, so a limit on time also limits the count.
     const auto left = static_cast<Cycle>(std::min(most, to_host_.due()) - run_.retired);
     step(time_.now() + left);
   }

@@ -56,6 +56,7 @@ class Hart {
   using Outcome = std::optional<Trap>;
 
   // hart.cpp
+  /// Takes a trap, sleeps, or issues instructions in the cycles before `limit`.
   void step(Cycle limit);
   [[nodiscard]] Cycle next_event() const;
   void issue_until(Cycle limit);
@@ -67,12 +68,14 @@ class Hart {
   [[nodiscard]] bool is_alone() const;
   /// Whether a cycle limit or an alarm ends the run before the instruction limit would.
   [[nodiscard]] bool end_is_in_sight() const;
+  /// Ends a run that would otherwise spin or sleep until its limit.
   void give_up(const std::string& what);
   void take(const Trap& trap);
   [[nodiscard]] Trap trap_for(Status status, Exception fault, Address address);
   void stop_unhandled(const Trap& trap, const std::string& why);
   [[nodiscard]] std::string place(Address pc) const;
   [[nodiscard]] std::string history() const;
+  /// False if the run stops first.
   bool retire(const Decoded& entry);
   void announce(const Decoded& entry, Cycle cycle) const;
 

@@ -8,7 +8,13 @@
 
 namespace sealsim::riscv {
 
-using HostFile = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+struct CloseHostFile {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using HostFile = std::unique_ptr<std::FILE, CloseHostFile>;
+
+/// Throws the std::system_error whose number the guest gets as its errno.
+[[noreturn]] void fail_with(int number);
 
 /// Each operation throws a std::system_error if it fails, with EACCES for a name that leads
 /// outside the folder, whether by "..", an absolute path or a symbolic link.

@@ -62,6 +62,9 @@ constexpr std::int64_t sign_extend(std::uint64_t value, unsigned width) {
   return static_cast<std::int64_t>(value << (64 - width)) >> (64 - width);
 }
 
+/// The bits of a register or an address.
+constexpr std::uint64_t mask_of(unsigned xlen) { return ~std::uint64_t{0} >> (64 - xlen); }
+
 /// The bytes in the instruction that starts with these bits.
 constexpr unsigned length_of(std::uint32_t word) { return (word & 3U) == 3 ? 4 : 2; }
 

@@ -27,7 +27,7 @@ class InterruptInputs {
     changes_.insert(std::ranges::upper_bound(changes_, at, {}, &Change::at), {at, mask, level});
   }
 
-  /// Applies the changes up to `cycle`, and returns the lines that were high at any time since.
+  /// Applies the changes up to `cycle`, and returns the lines that were high since the last call.
   std::uint32_t advance(Cycle cycle) {
     std::uint32_t seen = levels_;
     auto change = changes_.begin();

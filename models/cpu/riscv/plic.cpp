@@ -33,7 +33,7 @@ class Plic final : public Device {
     for (unsigned source = 0; source < source_count; ++source) {
       priorities_.emplace_back(
           this, 4 * source, RegisterOptions{.on_write = [this, source](std::uint64_t value) {
-            limit(priorities_[source], value & (source == 0 ? 0 : highest_priority));
+            configure(priorities_[source], value & (source == 0 ? 0 : highest_priority));
           }});
     }
     outputs_.emplace_back(*this, 0, InterruptLine(context, *params.machine));
@@ -60,12 +60,12 @@ class Plic final : public Device {
           enabled(&plic, 0x2000 + (0x80 * index),
                   {.on_write =
                        [this, &plic](std::uint64_t value) {
-                         plic.limit(enabled, value & real_sources);
+                         plic.configure(enabled, value & real_sources);
                        }}),
           threshold(&plic, 0x200000 + (0x1000 * index),
                     {.on_write =
                          [this, &plic](std::uint64_t value) {
-                           plic.limit(threshold, value & highest_priority);
+                           plic.configure(threshold, value & highest_priority);
                          }}),
           claim(
               &plic, 0x200004 + (0x1000 * index),
@@ -104,7 +104,7 @@ class Plic final : public Device {
     }
   }
 
-  void limit(Register& setting, std::uint64_t value) {
+  void configure(Register& setting, std::uint64_t value) {
     setting.set(value);
     catch_up(now());
     announce();

@@ -96,7 +96,7 @@ std::string Trap::describe() const {
 }
 
 Privileged::Privileged(unsigned xlen, Value hart_id, const TimeSource* timer)
-    : xlen_(xlen), mask_(~Value{0} >> (64 - xlen)), hart_id_(hart_id), timer_(timer) {}
+    : xlen_(xlen), mask_(mask_of(xlen)), hart_id_(hart_id), timer_(timer) {}
 
 std::optional<Value> Privileged::read(unsigned number, Progress progress) const {
   if (mode_ < lowest_mode_for(number)) return std::nullopt;

@@ -12,9 +12,9 @@ namespace {
 
 using Halt = Run::Halt;
 using Line = CachePort::Line;
-using Tally = std::uint64_t;
+using Retired = std::uint64_t;  ///< Instructions since reset, kept in a host register.
 
-void halt(Run& run, Decoded* at, Cycle now, Tally retired, Halt why) {
+void halt(Run& run, Decoded* at, Cycle now, Retired retired, Halt why) {
   run.at = at;
   run.now = now;
   run.retired = retired;
@@ -22,12 +22,12 @@ void halt(Run& run, Decoded* at, Cycle now, Tally retired, Halt why) {
 }
 
 /// Stops at an instruction that cannot issue before the limit.
-[[gnu::cold]] void wait(Run& run, Decoded* at, Cycle now, Tally retired) {
+[[gnu::cold]] void wait(Run& run, Decoded* at, Cycle now, Retired retired) {
   halt(run, at, std::max(now, run.limit), retired, Halt::out_of_time);
 }
 
 template <unsigned length>
-[[gnu::always_inline]] inline void go_on(Run& run, Decoded* at, Cycle next, Tally retired) {
+[[gnu::always_inline]] inline void go_on(Run& run, Decoded* at, Cycle next, Retired retired) {
   at += length / 2;
   at->handler(run, at, next, retired + 1);
 }
@@ -50,16 +50,17 @@ template <unsigned length>
   return run.bubbles_end;
 }
 
-[[gnu::always_inline]] inline void land(Run& run, Decoded* target, Cycle next, Tally retired) {
+[[gnu::always_inline]] inline void land(Run& run, Decoded* target, Cycle next, Retired retired) {
   note_fetch(run, *target, next);
   target->handler(run, target, next, retired + 1);
 }
 
-[[gnu::noinline]] void jump_far(Run& run, Address target, Cycle next, Tally retired) {
+[[gnu::noinline]] void jump_far(Run& run, Address target, Cycle next, Retired retired) {
   land(run, &run.code.at(target & run.address_mask), next, retired);
 }
 
-[[gnu::always_inline]] inline void jump_relative(Run& run, Decoded* at, Cycle next, Tally retired) {
+[[gnu::always_inline]] inline void jump_relative(Run& run, Decoded* at, Cycle next,
+                                                 Retired retired) {
   const std::ptrdiff_t offset = at->instruction.immediate;
   const Address target = at->pc + static_cast<Address>(offset);
   if ((target ^ at->pc) >= DecodedCode::page_bytes) return jump_far(run, target, next, retired);
@@ -67,7 +68,7 @@ template <unsigned length>
 }
 
 template <Op op, unsigned length>
-[[gnu::always_inline]] inline void arithmetic(Run& run, Decoded* at, Cycle now, Tally retired,
+[[gnu::always_inline]] inline void arithmetic(Run& run, Decoded* at, Cycle now, Retired retired,
                                               Value a, Value b) {
   run.write(at->instruction.rd, compute(op, a, b),
             is_multiply(op) ? now + run.pipeline.multiply : 0);
@@ -83,7 +84,7 @@ template <Op op, unsigned length>
 }
 
 template <unsigned length>
-[[gnu::always_inline]] inline void branch(Run& run, Decoded* at, Cycle now, Tally retired,
+[[gnu::always_inline]] inline void branch(Run& run, Decoded* at, Cycle now, Retired retired,
                                           bool taken) {
   const bool backward = at->instruction.immediate < 0;
   ++run.counts.branches;
@@ -96,7 +97,7 @@ template <unsigned length>
 }
 
 template <Op op, unsigned length>
-[[gnu::always_inline]] inline void jump(Run& run, Decoded* at, Cycle now, Tally retired) {
+[[gnu::always_inline]] inline void jump(Run& run, Decoded* at, Cycle now, Retired retired) {
   const Instruction& in = at->instruction;
   const Address target = run.address_of(in) & ~Address{1};
   const bool foreseen = op == Op::jal || run.predictor.foresees_indirect(at->pc, in, target);
@@ -108,7 +109,7 @@ template <Op op, unsigned length>
 }
 
 /// Tries an access again if only its hint was wrong.
-[[gnu::noinline]] void look_up(Run& run, Decoded* at, Cycle now, Tally retired, Address address) {
+[[gnu::noinline]] void look_up(Run& run, Decoded* at, Cycle now, Retired retired, Address address) {
   Line* const line = run.data_cache != nullptr ? run.data_cache->probe(address) : nullptr;
   if (line == nullptr || std::exchange(run.hint_for(address), line) == line) {
     return halt(run, at, now, retired, Halt::unusual);
@@ -117,7 +118,7 @@ template <Op op, unsigned length>
 }
 
 template <Op op, unsigned length>
-[[gnu::always_inline]] inline void access(Run& run, Decoded* at, Cycle now, Tally retired) {
+[[gnu::always_inline]] inline void access(Run& run, Decoded* at, Cycle now, Retired retired) {
   const Instruction& in = at->instruction;
   const Address address = run.address_of(in);
   Line& line = *run.hint_for(address);
@@ -157,7 +158,7 @@ struct Variant {
 };
 
 template <Op op, Variant variant>
-void issue(Run& run, Decoded* at, Cycle now, Tally retired) {
+void issue(Run& run, Decoded* at, Cycle now, Retired retired) {
   constexpr unsigned length = variant.length;
   if constexpr (variant.lines_entered >= 1) note_fetch(run, at[0], now);
   if constexpr (variant.lines_entered == 2) note_fetch(run, at[1], now);
@@ -206,14 +207,14 @@ Decoded::Handler handler_of(const Decoded& entry, unsigned lines_entered) {
   return handlers[static_cast<std::size_t>(entry.instruction.op)][variant.number()];
 }
 
-void undecoded(Run& run, Decoded* at, Cycle now, Tally retired) {
+void undecoded(Run& run, Decoded* at, Cycle now, Retired retired) {
   if (now >= run.limit) return wait(run, at, now, retired);
   if (!run.decode_cached(*at, now)) return halt(run, at, now, retired, Halt::fetch);
   note_fetch(run, *at, now);
   at->handler(run, at, now, retired);
 }
 
-void past_page(Run& run, Decoded* at, Cycle now, Tally retired) {
+void past_page(Run& run, Decoded* at, Cycle now, Retired retired) {
   Decoded& next = run.code.at(at->pc);
   next.handler(run, &next, now, retired);
 }
@@ -222,7 +223,7 @@ void past_page(Run& run, Decoded* at, Cycle now, Tally retired) {
 
 Run::Run(unsigned width, const Pipeline& shape, CachePort* instruction_cache, CachePort* cache)
     : xlen(width),
-      address_mask(~Address{0} >> (64 - width)),
+      address_mask(mask_of(width)),
       pipeline(shape),
       predictor(shape),
       fetch_cache(instruction_cache),

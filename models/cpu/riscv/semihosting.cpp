@@ -29,11 +29,9 @@ constexpr std::size_t most_handles = 256;
 /// picolibc's clock() returns the ticks as they are, and its CLOCKS_PER_SEC is a million.
 constexpr std::uint64_t ticks_per_second = 1'000'000;
 
-[[noreturn]] void fail(int number) { throw std::system_error(number, std::generic_category()); }
-
 void seek_in(std::FILE* file, std::uint64_t offset, int origin) {
-  if (file == nullptr) fail(ESPIPE);
-  if (std::fseek(file, static_cast<long>(offset), origin) != 0) fail(errno);
+  if (file == nullptr) fail_with(ESPIPE);
+  if (std::fseek(file, static_cast<long>(offset), origin) != 0) fail_with(errno);
 }
 
 }  // namespace
@@ -74,7 +72,7 @@ std::uint64_t Semihosting::dispatch(std::uint64_t operation, Address block, Cycl
     case sys::open:
       return open(block);
     case sys::close:
-      if (handles_.erase(field(0)) == 0) fail(EBADF);
+      if (handles_.erase(field(0)) == 0) fail_with(EBADF);
       return 0;
     case sys::writec:
       simulation_.print(memory_.text(block, 1));
@@ -105,7 +103,7 @@ std::uint64_t Semihosting::dispatch(std::uint64_t operation, Address block, Cycl
       return 0;
     case sys::tmpnam:
     case sys::system:
-      fail(EPERM);
+      fail_with(EPERM);
     case sys::clock:
       return elapsed(now, 100);
     case sys::time:
@@ -144,27 +142,27 @@ std::uint64_t Semihosting::open(Address block) {
   constexpr std::array modes{"r", "r+", "w", "w+", "a", "a+"};
   const std::string name = name_at(memory_.word(block), memory_.word(block, 2));
   const std::uint64_t mode = memory_.word(block, 1) / 2;
-  if (mode >= modes.size()) fail(EINVAL);
-  if (handles_.size() >= most_handles) fail(EMFILE);
+  if (mode >= modes.size()) fail_with(EINVAL);
+  if (handles_.size() >= most_handles) fail_with(EMFILE);
 
-  Handle handle;
+  HostFile file;
   if (name == ":semihosting-features") {
-    handle.file.reset(fmemopen(features_.data(), features_.size(), "r"));
+    file.reset(fmemopen(features_.data(), features_.size(), "r"));
   } else if (name != ":tt") {
-    handle.file = folder_.open(name, modes[mode]);
+    file = folder_.open(name, modes[mode]);
     // The guest buffers for itself, and may switch between reading and writing at will.
-    std::setvbuf(handle.file.get(), nullptr, _IONBF, 0);
+    std::setvbuf(file.get(), nullptr, _IONBF, 0);
   }
   std::uint64_t number = standard_streams;
   while (handles_.contains(number)) ++number;
-  handles_[number] = std::move(handle);
+  handles_[number] = std::move(file);
   return number;
 }
 
 std::FILE* Semihosting::file_of(std::uint64_t handle) {
   const auto found = handles_.find(handle);
-  if (found == handles_.end()) fail(EBADF);
-  return found->second.file.get();
+  if (found == handles_.end()) fail_with(EBADF);
+  return found->second.get();
 }
 
 std::uint64_t Semihosting::write(Address block) {
@@ -256,7 +254,7 @@ void Semihosting::print_string(Address address) {
 
 std::string Semihosting::name_at(Address address, std::uint64_t length) const {
   constexpr std::uint64_t longest_name = 4096;
-  if (length > longest_name) fail(EINVAL);
+  if (length > longest_name) fail_with(EINVAL);
   return memory_.text(address, length);
 }
 

@@ -27,11 +27,6 @@ class Semihosting {
   std::uint64_t call(std::uint64_t operation, std::uint64_t argument, Cycle now);
 
  private:
-  /// A file, or else the console.
-  struct Handle {
-    HostFile file{nullptr, std::fclose};
-  };
-
   std::uint64_t dispatch(std::uint64_t operation, Address block, Cycle now);
   std::uint64_t open(Address block);
   std::uint64_t write(Address block);
@@ -52,8 +47,8 @@ class Semihosting {
   GuestMemory memory_;
   Options options_;
   HostFolder folder_;
-  std::map<std::uint64_t, Handle> handles_;
-  HostFile input_{nullptr, std::fclose};
+  std::map<std::uint64_t, HostFile> handles_;  ///< One without a file is the console.
+  HostFile input_;
   bool input_ended_ = false;
   /// What ":semihosting-features" holds: SYS_EXIT_EXTENDED works, and ":tt" has an error stream.
   std::string features_ = "SHFB\x03";
