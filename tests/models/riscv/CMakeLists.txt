@@ -1,6 +1,7 @@
 sealsim_add_tests(riscv_tests
   guest.cpp
   host_test.cpp
+  interrupt_test.cpp
   random_program.cpp
   semantics_test.cpp
   system_test.cpp

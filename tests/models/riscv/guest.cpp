@@ -75,4 +75,10 @@ Bench RiscvTest::bench(const Strings& set, const std::string& components) const 
           set, program};
 }
 
+Outcome RiscvTest::run_beside(const Script& script, const Strings& set) const {
+  Bench both = bench(set, with_probe);
+  both.scripts["probe"] = script;
+  return simulate(both);
+}
+
 }  // namespace sealsim::test

@@ -39,6 +39,13 @@ class RiscvTest : public testing::TestWithParam<unsigned> {
   [[nodiscard]] Outcome run(const Strings& set = {}, const std::string& components = "") const {
     return simulate(bench(set, components));
   }
+  /// With `script` as a second master on the bus.
+  [[nodiscard]] Outcome run_beside(const Script& script, const Strings& set = {}) const;
+
+  /// What mcause holds for that interrupt.
+  static std::uint64_t interrupt(unsigned cause) {
+    return std::uint64_t{1} << (xlen() - 1) | cause;
+  }
 
   TempFolder folder;
   std::string program = folder.path("program.elf");

@@ -1,4 +1,4 @@
-// Modes, traps, interrupts, cache operations and alarms, against the privileged specification.
+// Modes, traps, cache operations and alarms, against the privileged specification.
 #include "models/riscv/guest.hpp"
 #include "sealsim/model.hpp"
 
@@ -40,16 +40,6 @@ class System : public RiscvTest {
     const Outcome outcome = run(set);
     EXPECT_TRUE(outcome.succeeded()) << outcome.message;
     return outcome.reports;
-  }
-
-  static std::uint64_t interrupt(unsigned cause) {
-    return std::uint64_t{1} << (xlen() - 1) | cause;
-  }
-
-  [[nodiscard]] Outcome run_beside(const Script& script, const Strings& set = {}) const {
-    Bench both = bench(set, with_probe);
-    both.scripts["probe"] = script;
-    return simulate(both);
   }
 };
 
@@ -160,41 +150,6 @@ TEST_P(System, TransfersCarryTheMode) {
   EXPECT_TRUE(simulate(watched).succeeded());
 }
 
-TEST_P(System, TheTimerInterruptsInItsCycle) {
-  for (const std::string wait : {"1: wfi\nj 1b", "1: j 1b", ".rept 3000\nnop\n.endr"}) {
-    assemble(R"(
-      la t0, vectors + 1
-      csrw mtvec, t0
-      jal tick  # warms the cache
-      li a0, 0x2004000
-      li t0, 100
-      sw t0, 0(a0)
-      sw zero, 4(a0)
-      li t0, 300  # replaces the earlier time
-      sw t0, 0(a0)
-      li t0, 0x80
-      csrw mie, t0
-      csrsi mstatus, 8
-      la ra, done
-      j 2f
-    vectors: .skip 4 * 7
-    tick: rdcycle t0
-      report t0
-      csrr t0, mcause
-      report t0
-      ret
-    2:)" + wait);
-    const Outcome outcome =
-        run({"clint.tick_cycles=10", "cpu.pipeline.depth=4", "cpu.pipeline.jump_cycles=0",
-             "icache.size=64KiB", "icache.line=1KiB", "icache.fill_bytes=4KiB",
-             "memory.first_word_cycles=1", "bus.width=64"});
-    ASSERT_EQ(outcome.reports.size(), 4U) << outcome.message;
-    EXPECT_EQ(outcome.reports[2], 3000U + 4) << wait;
-    EXPECT_EQ(outcome.reports[3], interrupt(7));
-    EXPECT_EQ(outcome.stall("idle") > 2000, wait.starts_with("1: wfi"));
-  }
-}
-
 TEST_P(System, TheClintKeepsTimeAndRaisesSoftwareInterrupts) {
   EXPECT_EQ(traps_of(R"(
     li a0, 0x200bff8
@@ -214,66 +169,6 @@ TEST_P(System, TheClintKeepsTimeAndRaisesSoftwareInterrupts) {
     report t0)",
                      {"clint.tick_cycles=100000"}),
             (Values{77, 77, 8, 0}));
-}
-
-TEST_P(System, ADeviceWakesTheCoreOnItsOwnLine) {
-  assemble(
-      "li t0, -1\ncsrw mie, t0\n.balign 16\nwfi\nrdcycle t0\ncsrr t1, mip\nreport t0\nreport t1");
-  for (const auto& [line, bit] : {std::pair{20U, 20U}, {11U, 11U}, {0U, 11U}}) {
-    const Outcome outcome = run_beside([line = line](Master& master) {
-      master.simulation.reach(500, Phase::event);
-      master.simulation.find("cpu")->set_interrupt(line, true, 700);
-    });
-    EXPECT_EQ(outcome.reports, (Values{700, 1U << bit}));
-  }
-}
-
-TEST_P(System, ThePlicServesSourcesByPriority) {
-  assemble(R"(
-    li a0, 0xc000000
-    li a1, 0xc200000
-    li t0, 2
-    sw t0, 4 * 3(a0)
-    sw t0, 4 * 4(a0)
-    li t0, 5
-    sw t0, 4 * 9(a0)
-    li t0, 1
-    sw t0, 4 * 2(a0)
-    sw t0, 0(a1)  # a threshold that source 2 does not pass
-    li t0, -1
-    li t1, 0xc002000
-    sw t0, 0(t1)
-    li t0, 1 << 11
-    csrw mie, t0
-    .balign 16
-    wfi
-    rdcycle t0
-    report t0
-    li t1, 0xc001000
-    lw t0, 0(t1)
-    report t0
-    .rept 5
-    lw t0, 4(a1)
-    report t0
-    .endr
-    csrr t0, mip
-    report t0
-    li t0, 3
-    sw t0, 4(a1)
-    li t0, 9
-    sw t0, 4(a1)
-    csrr t0, mip
-    report t0
-    lw t0, 4(a1)
-    report t0)");
-  const Outcome outcome = run_beside([](Master& master) {
-    Model& plic = *master.simulation.find("plic");
-    plic.set_interrupt(2, true, 400);
-    for (const unsigned source : {9U, 4U, 3U}) plic.set_interrupt(source, true, 900);
-    plic.set_interrupt(9, false, 901);
-  });
-  // Source 3 is still high when it is completed, and source 9 is not.
-  EXPECT_EQ(outcome.reports, (Values{900, 0b10'0001'1100, 9, 3, 4, 2, 0, 0, 1U << 11, 3}));
 }
 
 TEST_P(System, BlockOperationsShareMemoryWithAnotherMaster) {
