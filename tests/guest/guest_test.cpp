@@ -84,16 +84,21 @@ TEST_F(Guest, CompilerNamesWhatItRefuses) {
 }
 
 TEST_F(Guest, PaperSizesAreWithinAQuarterOfTable1) {
-  const std::map<std::string, double> published = {
-      {"aes", 22170},      {"basicmath", 26515}, {"bitcount", 19684}, {"blowfish", 19128},
-      {"crc", 18941},      {"fft", 13506},       {"ecc", 56313},      {"patricia", 23130},
-      {"quicksort", 6707}, {"sha1", 20455},
-  };
-  for (const auto& [name, instructions] : published) {
+  const auto paper = nlohmann::json::parse(read_text(source_path("configs/papers/zhang2021.json")),
+                                           nullptr, true, /*ignore_comments=*/true);
+  const nlohmann::json& table = paper.at("tables").at(0);
+  ASSERT_EQ(table.at("columns").at(0).at("name"), "Instructions");
+  int programs = 0;
+  for (const nlohmann::json& row : table.at("rows")) {
+    if (!row.contains("program")) continue;
+    ++programs;
+    const std::string name = row.at("program");
+    const double instructions = row.at("published").at(0);
     const nlohmann::json result = run(name);
     EXPECT_EQ(result.at("exit_code"), 0) << name;
     EXPECT_NEAR(result.at("instructions").get<double>(), instructions, instructions / 4) << name;
   }
+  EXPECT_EQ(programs, 10);
 }
 
 TEST_F(Guest, FullSizesCountAtLeastTenMillionInstructions) {
