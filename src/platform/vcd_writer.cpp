@@ -4,12 +4,17 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <tuple>
 #include <utility>
 
 #include "config/overrides.hpp"
 
 namespace sealsim {
 namespace {
+
+/// Far more spans than are ever under way at once.
+constexpr std::size_t most_postponed = 1024;
 
 /// A signal's short name in the file, from the 94 printable characters.
 std::string code_of(std::size_t index) {
@@ -22,11 +27,11 @@ std::string code_of(std::size_t index) {
   return code;
 }
 
-std::string activity_of(const Request& request) {
-  constexpr std::array<std::string_view, 5> prefixes{"", "", "tag_", "counter_", "tree_"};
-  if (request.kind == AccessKind::fetch) return "fetch";
-  return fmt::format("{}{}", prefixes[static_cast<std::size_t>(request.kind)],
-                     request.is_read() ? "read" : "write");
+std::string_view activity_of(const Request& request) {
+  using ByKind = std::array<std::string_view, 5>;
+  constexpr ByKind reads{"read", "fetch", "tag_read", "counter_read", "tree_read"};
+  constexpr ByKind writes{"write", "fetch", "tag_write", "counter_write", "tree_write"};
+  return (request.is_read() ? reads : writes)[static_cast<std::size_t>(request.kind)];
 }
 
 struct Change {
@@ -44,35 +49,47 @@ struct Change {
 }  // namespace
 
 VcdWriter::VcdWriter(Options options)
-    : options_(std::move(options)), output_(open_file(options_.path, "w")) {}
+    : options_(std::move(options)),
+      output_(open_file(options_.path, "w")),
+      postponed_(most_postponed) {}
 
-void VcdWriter::add(const std::string& name, Cycle first, Cycle last,
+unsigned VcdWriter::Signal::bits() const {
+  if (!is_word) return 1;
+  return std::ranges::max(spans, {}, &Span::value).value > UINT32_MAX ? 64 : 32;
+}
+
+void VcdWriter::add(std::string_view source, std::string_view leaf, Cycle first, Cycle last,
                     std::optional<std::uint64_t> word) {
-  if (!is_visible(first, last) || last < first) return;
-  Signal& signal = signals_[name];
+  if (last < std::max(first, window_start())) return;
+  if (first >= window_end()) {
+    // Most of a long run comes here, so the slot's string keeps its memory.
+    Postponed& slot = postponed_[postponed_count_++ % most_postponed];
+    slot.source = source;
+    std::tie(slot.leaf, slot.first, slot.last, slot.word) = std::tie(leaf, first, last, word);
+    return;
+  }
+  Signal& signal = signals_[leaf.empty() ? std::string(source) : join_path(source, leaf)];
   signal.is_word = word.has_value();
   signal.spans.push_back({first, last, word.value_or(1)});
 }
 
 void VcdWriter::retired(const Retirement& instruction) {
-  if (!is_visible(instruction.cycle, instruction.cycle)) return;
-  add("retired_pc", instruction.cycle, instruction.cycle, instruction.pc);
+  add("retired_pc", "", instruction.cycle, instruction.cycle, instruction.pc);
 }
 
 void VcdWriter::transferred(std::string_view bus, const Request& request,
                             const Response& response) {
-  if (!is_visible(request.at, response.last_word)) return;
-  add(join_path(bus, activity_of(request)), request.at, response.last_word);
-  add(join_path(bus, "address"), request.at, response.last_word, request.address + request.wanted);
-  add(join_path(bus, response.ok() ? "words" : "error"), response.first_word, response.last_word);
+  add(bus, activity_of(request), request.at, response.last_word);
+  add(bus, "address", request.at, response.last_word, request.address + request.wanted);
+  add(bus, response.ok() ? "words" : "error", response.first_word, response.last_word);
 }
 
 void VcdWriter::busy(std::string_view track, Cycle first, Cycle last) {
-  if (is_visible(first, last)) add(std::string(track), first, last);
+  add(track, "", first, last);
 }
 
 void VcdWriter::alarm_raised(const Alarm& alarm) {
-  add(alarm.component + ".alarm", alarm.cycle, alarm.cycle);
+  add(alarm.component, "alarm", alarm.cycle, alarm.cycle);
 }
 
 void VcdWriter::region_began(Cycle at) {
@@ -81,6 +98,9 @@ void VcdWriter::region_began(Cycle at) {
     std::erase_if(signal.spans, [&](const Span& span) { return span.last < window_start(); });
   }
   std::erase_if(signals_, [](const auto& named) { return named.second.spans.empty(); });
+  for (const Postponed& span : std::exchange(postponed_, std::vector<Postponed>(most_postponed))) {
+    add(span.source, span.leaf, span.first, span.last, span.word);
+  }
 }
 
 void VcdWriter::write_header() {
@@ -99,7 +119,7 @@ void VcdWriter::write_header() {
     while (open.size() < scopes.size()) {
       fmt::print(file, "$scope module {} $end\n", open.emplace_back(scopes[open.size()]));
     }
-    fmt::print(file, "$var wire {} {} {} $end\n", signal.is_word ? 48 : 1, code_of(++index), leaf);
+    fmt::print(file, "$var wire {} {} {} $end\n", signal.bits(), code_of(++index), leaf);
   }
   for (std::size_t depth = 0; depth <= open.size(); ++depth) fmt::print(file, "$upscope $end\n");
   fmt::print(file, "$enddefinitions $end\n");
@@ -124,7 +144,7 @@ void VcdWriter::finish() {
   }
   std::ranges::stable_sort(changes, {}, &Change::cycle);
 
-  const auto period = static_cast<Cycle>(divide_up(1'000'000'000'000, options_.clock_hertz));
+  const Cycle period = std::llround(1e12 / static_cast<double>(options_.clock_hertz));
   auto change = changes.begin();
   for (Cycle cycle = window_start(); cycle < std::min(end, window_end()); ++cycle) {
     const Cycle time = (cycle - origin_) * period;

@@ -47,14 +47,22 @@ class VcdWriter final : public Observer {
   struct Signal {
     bool is_word = false;  ///< A word is unknown between its spans, and a single bit is 0.
     std::vector<Span> spans;
+
+    [[nodiscard]] unsigned bits() const;
+  };
+  /// A span of the signal "source.leaf", or of "source" alone.
+  struct Postponed {
+    std::string source;
+    std::string_view leaf;
+    Cycle first = 0;
+    Cycle last = -1;
+    std::optional<std::uint64_t> word;
   };
 
   [[nodiscard]] Cycle window_start() const { return origin_ + options_.first; }
   [[nodiscard]] Cycle window_end() const { return window_start() + options_.cycles; }
-  [[nodiscard]] bool is_visible(Cycle first, Cycle last) const {
-    return last >= window_start() && first < window_end();
-  }
-  void add(const std::string& name, Cycle first, Cycle last,
+  /// `leaf` is a literal.
+  void add(std::string_view source, std::string_view leaf, Cycle first, Cycle last,
            std::optional<std::uint64_t> word = std::nullopt);
   void write_header();
 
@@ -62,6 +70,9 @@ class VcdWriter final : public Observer {
   File output_;
   Cycle origin_ = 0;
   std::map<std::string, Signal> signals_;
+  /// The latest spans beyond the window. A reset moves the window onto those still under way.
+  std::vector<Postponed> postponed_;
+  std::size_t postponed_count_ = 0;
 };
 
 }  // namespace sealsim
