@@ -73,6 +73,7 @@ add_library(sealsim_study STATIC
   campaign/verdict.cpp
   report/campaign_page.cpp
   report/chart.cpp
+  report/compared_table.cpp
   report/gnuplot.cpp
   report/page.cpp
   report/paper_page.cpp

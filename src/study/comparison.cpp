@@ -2,10 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
+#include <cstdlib>
+#include <limits>
 #include <map>
 
 #include "config/quantity.hpp"
+#include "config/words.hpp"
 #include "study/atomic_file.hpp"
 #include "study/csv.hpp"
 #include "study/expression.hpp"
@@ -14,6 +18,8 @@
 
 namespace sealsim {
 namespace {
+
+constexpr long most_exponent = std::numeric_limits<double>::max_exponent10;
 
 struct Simulated {
   double value = NAN;
@@ -30,6 +36,7 @@ class Results {
     Simulated simulated;
     if (figure.formula.text.empty()) return simulated;
     simulated.value = evaluate(figure.formula, [&](std::string_view run, std::string_view name) {
+      if (run == printed_run) return figure.printed.find(name)->second;
       const Record& result = record(figure.runs.find(run)->second);
       const bool has_result = result.find("stats") != nullptr;
       if (has_result && (figure.may_fail || result.failure().empty())) {
@@ -98,8 +105,15 @@ std::string item_name(const Figure& figure) {
 }  // namespace
 
 int printed_decimals(std::string_view number) {
-  const std::size_t point = number.find('.');
-  return point == std::string_view::npos ? 0 : static_cast<int>(number.size() - point - 1);
+  number = trim(number);
+  const std::string_view digits = number.substr(0, number.find_first_of("eE"));
+  const std::size_t point = digits.find('.');
+  const int decimals =
+      point == std::string_view::npos ? 0 : static_cast<int>(digits.size() - point - 1);
+  if (digits.size() == number.size()) return decimals;
+  const long exponent =
+      std::strtol(std::string(number.substr(digits.size() + 1)).c_str(), nullptr, 10);
+  return decimals - static_cast<int>(std::clamp<long>(exponent, -most_exponent, most_exponent));
 }
 
 Plan plan_papers(const std::vector<Paper>& papers) {
@@ -132,7 +146,7 @@ std::vector<std::string> write_comparison(const std::vector<Paper>& papers, cons
       if (!failure.empty()) {
         verdict = "failed";
         faults.push_back(fmt::format("{}, {}: {}", paper.name, item, failure));
-      } else if (figure.figure_class == "exact" && !figure.published.empty()) {
+      } else if (figure.figure_class == "exact") {
         verdict = agrees(figure, value) ? "matches" : "differs";
       }
       if (verdict == "differs") {

@@ -22,7 +22,7 @@ std::vector<std::string> write_comparison(const std::vector<Paper>& papers, cons
                                           const Store& store,
                                           const std::vector<std::string>& assignments);
 
-/// The digits after the point of a number as printed.
+/// The place of a printed number's last digit after the point: 2 for 1.50, and -2 for 1.5e3.
 int printed_decimals(std::string_view number);
 
 }  // namespace sealsim

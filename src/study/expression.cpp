@@ -62,11 +62,7 @@ class Evaluator {
   }
 
   double operand() {
-    if (take('(')) {
-      const double value = sum();
-      if (!take(')')) fail("\")\"");
-      return value;
-    }
+    if (take('(')) return enclosed();
     if (!rest_.empty() && std::isdigit(static_cast<unsigned char>(rest_.front())) != 0) {
       double value = NAN;
       const char* end = std::from_chars(rest_.begin(), rest_.end(), value).ptr;
@@ -79,8 +75,15 @@ class Evaluator {
     rest_.remove_prefix(word.size());
     if (take('[')) return reference(word);
     if ((word == "min" || word == "max" || word == "mean") && take('(')) return call(word);
+    if (word == "ceil" && take('(')) return std::ceil(enclosed());
     rest_ = {word.begin(), rest_.end()};
-    fail("a number, [NAME], RUN[NAME], min(), max() or mean()");
+    fail("a number, [NAME], RUN[NAME], min(), max(), mean() or ceil()");
+  }
+
+  double enclosed() {
+    const double value = sum();
+    if (!take(')')) fail("\")\"");
+    return value;
   }
 
   double reference(std::string_view run) {

@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <filesystem>
 #include <ranges>
+#include <set>
 #include <utility>
 
 #include "config/config.hpp"
+#include "config/quantity.hpp"
 #include "config/words.hpp"
 #include "sealsim/types.hpp"
 #include "study/expression.hpp"
@@ -17,7 +19,7 @@ namespace {
 
 using Keys = std::vector<std::string>;
 
-const Keys classes{"exact", "trend", "fitted", "input", "inconsistent"};
+const Keys booleans{"true", "false"};
 const Keys summaries{"mean", "min", "max"};
 const Keys run_keys{"config", "program", "set"};
 
@@ -52,13 +54,18 @@ void require_one_of(const Node& word, const Keys& choices) {
   }
 }
 
+void check_choice(const Node* word, const Keys& choices) {
+  if (word != nullptr) require_one_of(*word, choices);
+}
+
 /// The names of `items`, which must all differ.
 Keys names_of(const std::vector<const Node*>& items, std::string_view what, const Keys& known) {
   Keys names;
+  std::set<std::string_view> used;
   for (const Node* item : items) {
     require_object(*item, what, layer_keys(known));
     const Node& name = required_member(*item, "name", fmt::format("a name for {}", what));
-    if (name.text.empty() || std::ranges::find(names, name.text) != names.end()) {
+    if (name.text.empty() || !used.insert(name.text).second) {
       name.reject("name", "expected one that is not yet used here");
     }
     names.push_back(name.text);
@@ -66,18 +73,43 @@ Keys names_of(const std::vector<const Node*>& items, std::string_view what, cons
   return names;
 }
 
-void check_plots(const Node& table, const Keys& columns) {
+void check_plotted(const Node& plot, std::string_view list, const char* what, const Keys& names) {
+  for (const Node* item : list_member(plot, list)) {
+    Node name = *item;
+    name.key = what;
+    require_one_of(name, names);
+  }
+}
+
+void check_plots(const Node& table, const Keys& columns, const Keys& rows) {
   for (const Node* plot : list_member(table, "plots")) {
     require_object(*plot, "a plot",
-                   {"style", "columns", "x", "y", "published", "transpose", "caption"});
-    if (const Node* style = plot->find("style"))
-      require_one_of(*style, {"bars", "lines", "stacks"});
-    for (const Node* column : list_member(*plot, "columns")) {
-      Node name = *column;
-      name.key = "a plot's column";
-      require_one_of(name, columns);
-    }
+                   {"style", "columns", "rows", "x", "y", "published", "transpose", "caption"});
+    check_choice(plot->find("style"), {"bars", "lines", "stacks"});
+    check_choice(plot->find("published"), booleans);
+    check_choice(plot->find("transpose"), booleans);
+    check_plotted(*plot, "columns", "a plot's column", columns);
+    check_plotted(*plot, "rows", "a plot's row", rows);
   }
+}
+
+/// What an entry of a row's "published" says that the paper has.
+std::string published_in(const Node& cell) {
+  return cell.is_object() ? text_member(cell, "published") : cell.text;
+}
+
+std::string class_of(const Layers& layers, bool is_published, bool is_simulated) {
+  Keys names;
+  for (const FigureClass& kind : figure_classes) names.emplace_back(kind.name);
+  const Node& stated = required_member(*holder(layers, "class"), "class", one_of(names));
+  require_one_of(stated, names);
+  if (stated.text == "exact" && !is_simulated) {
+    stated.reject("class", "such a figure is compared, so it needs a \"value\"");
+  }
+  // These two are verdicts on a printed figure, which a neighbour in its row or column cannot
+  // share.
+  const bool needs_published = stated.text == "exact" || stated.text == "inconsistent";
+  return needs_published && !is_published ? "trend" : stated.text;
 }
 
 class PaperReader {
@@ -88,8 +120,8 @@ class PaperReader {
   void read_table(const Node& table) {
     const auto columns = list_member(table, "columns");
     const auto rows = list_member(table, "rows");
-    check_plots(table, names_of(columns, "a column", {"name"}));
-    names_of(rows, "a row", {"name", "published", "summary"});
+    column_names_ = names_of(columns, "a column", {"name"});
+    check_plots(table, column_names_, names_of(rows, "a row", {"name", "published", "summary"}));
     for (const Node* row : rows) {
       const auto cells = list_member(*row, "published");
       const std::size_t width = std::max<std::size_t>(columns.size(), 1);
@@ -117,35 +149,53 @@ class PaperReader {
     if (cell != nullptr && !cell->children.empty()) {
       require_object(*cell, "a cell", layer_keys({"published"}));
       layers.push_back(cell);
-      figure.published = text_member(*cell, "published");
-    } else if (cell != nullptr) {
-      figure.published = cell->text;
     }
+    if (cell != nullptr) figure.published = published_in(*cell);
 
     const bool is_simulated = !text(layers, "value").empty();
     if (!is_simulated && figure.published.empty()) return;
     figure.unit = text(layers, "unit");
     figure.note = text(layers, "note");
+    check_choice(find(layers, "may_fail"), booleans);
     figure.may_fail = text(layers, "may_fail") == "true";
     if (const Node* labels = find(layers, "labels")) figure.labels = *labels;
-    const Node& figure_class = required_member(*holder(layers, "class"), "class", one_of(classes));
-    require_one_of(figure_class, classes);
-    figure.figure_class = figure_class.text;
-    if (figure.figure_class == "exact" && !is_simulated) {
-      figure_class.reject("class", "such a figure is compared, so it needs a \"value\"");
-    }
+    figure.figure_class = class_of(layers, !figure.published.empty(), is_simulated);
 
     if (const Node* summary = row.find("summary"); summary != nullptr && is_simulated) {
       require_one_of(*summary, summaries);
       figure.summary = summary->text;
     } else if (is_simulated) {
       figure.formula = *find(layers, "value");
-      evaluate(figure.formula, [&](std::string_view run, std::string_view /*name*/) {
-        if (!figure.runs.contains(run)) figure.runs.emplace(run, add_point(layers, run, figure));
+      evaluate(figure.formula, [&](std::string_view run, std::string_view name) {
+        if (run == printed_run) {
+          figure.printed.emplace(name, printed(row, name, figure.formula));
+        } else if (!figure.runs.contains(run)) {
+          figure.runs.emplace(run, add_point(layers, run, figure));
+        }
         return 1.0;
       });
     }
     paper_.figures.push_back(std::move(figure));
+  }
+
+  [[nodiscard]] double printed(const Node& row, std::string_view column,
+                               const Node& formula) const {
+    const auto cells = list_member(row, "published");
+    const auto index =
+        static_cast<std::size_t>(std::ranges::find(column_names_, column) - column_names_.begin());
+    if (index == column_names_.size()) {
+      formula.reject("the formula",
+                     fmt::format("the table has no column {}: {}", in_quotes(column),
+                                 column_names_.empty() ? "expected \"columns\""
+                                                       : expected_one_of(column, column_names_)));
+    }
+    const auto number = cells.empty() ? std::nullopt : parse_real(published_in(*cells[index]));
+    if (!number) {
+      formula.reject("the formula",
+                     fmt::format("expected a published number under {} in the row {}",
+                                 in_quotes(column), in_quotes(text_member(row, "name"))));
+    }
+    return *number;
   }
 
   static const Node& find_run(const Layers& layers, std::string_view name, const Node& formula) {
@@ -189,6 +239,7 @@ class PaperReader {
   Paper& paper_;
   const std::vector<Override>& settings_;
   const Keys& plugins_;
+  Keys column_names_;  ///< Of the table that is being read.
   std::map<const Node*, std::shared_ptr<const Node>> platforms_;
 };
 
@@ -202,7 +253,7 @@ Paper read_paper(const std::string& name, const std::vector<Override>& settings,
   paper.document.reject_unknown_keys("", layer_keys({"title", "citation", "notes", "tables"}));
   required_member(paper.document, "tables", "a list of the paper's tables");
   const auto tables = list_member(paper.document, "tables");
-  names_of(tables, "a table", {"name", "caption", "columns", "rows", "plots"});
+  names_of(tables, "a table", {"name", "caption", "row_heading", "columns", "rows", "plots"});
   PaperReader reader(paper, settings, plugins);
   for (const Node* table : tables) reader.read_table(*table);
   return paper;

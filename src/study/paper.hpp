@@ -1,9 +1,11 @@
 // A paper as data: its printed figures, the runs to make, and how each figure follows from them.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "config/node.hpp"
@@ -12,6 +14,22 @@
 namespace sealsim {
 
 inline constexpr std::string_view paper_folder = "papers";
+/// In a formula, printed[COLUMN] is what the paper has in that column of the same row.
+inline constexpr std::string_view printed_run = "printed";
+
+struct FigureClass {
+  std::string_view name;
+  std::string_view meaning;
+};
+
+inline constexpr auto figure_classes = std::to_array<FigureClass>({
+    {"exact", "follows from the paper's stated structure, so the simulation must give it"},
+    {"trend", "depends on unpublished programs, software or design choices"},
+    {"fitted", "had a constant fitted to it"},
+    {"input",
+     "is taken from the paper, such as an area, a power or a latency, or follows from one"},
+    {"inconsistent", "contradicts the paper's own numbers"},
+});
 
 /// One cell of one of a paper's tables.
 struct Figure {
@@ -28,6 +46,8 @@ struct Figure {
   Node labels;          ///< Words that stand for values.
   /// The runs that the formula names, as indices into the paper's points.
   std::map<std::string, std::size_t, std::less<>> runs;
+  /// The published figures that it names, by column.
+  std::map<std::string, double, std::less<>> printed;
   bool may_fail = false;
 };
 
