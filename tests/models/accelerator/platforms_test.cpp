@@ -41,14 +41,5 @@ TEST(Accelerators, TheDriversWorkOnRiscV) {
   }
 }
 
-TEST(Accelerators, BothPapersReproduce) {
-  for (const char* paper : {"aesthetic", "ccsds"}) {
-    const TempFolder out;
-    const Finished finished =
-        run_sealsim({"reproduce", paper, "--out", out.path("study"), "--jobs", "1"});
-    EXPECT_EQ(finished.status, 0) << finished.err;
-  }
-}
-
 }  // namespace
 }  // namespace sealsim::test

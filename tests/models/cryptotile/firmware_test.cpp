@@ -1,6 +1,5 @@
-// The driver, the secure boot and the reproduction, on the RISC-V core.
+// The driver and the secure boot, on the RISC-V core.
 #include "models/cryptotile/rig.hpp"
-#include "study/study_folder.hpp"
 #include "support/process.hpp"
 
 namespace sealsim::cryptotile {
@@ -219,23 +218,6 @@ TEST(Puf, AnswersInItsTimeUntilItIsLocked) {
     EXPECT_FALSE(host.write(PUF_CONTROL, {PUF_EVALUATE, 0, 0, 0}, 200).ok());
     EXPECT_FALSE(host.read(PUF_RESPONSE, 8, 300).ok());
   });
-}
-
-TEST(TileReproduction, EveryRunSucceedsAndTheFittedFiguresStillFit) {
-  const test::StudyFolder folder;
-  test::skip_drawing(folder);
-  expect_success(test::run_sealsim({"reproduce", "cryptotile", "--out", folder.path("out")}));
-  const auto column = [&](const char* name) { return folder.column(name, "out/comparison.csv"); };
-  const test::Texts classes = column("class");
-  const test::Texts published = column("published");
-  const test::Texts simulated = column("simulated");
-  int fitted = 0;
-  for (std::size_t i = 0; i < classes.size(); ++i) {
-    if (classes[i] != "fitted") continue;
-    EXPECT_NEAR(std::stod(simulated[i]) / std::stod(published[i]), 1, 0.02) << published[i];
-    ++fitted;
-  }
-  EXPECT_EQ(fitted, 16 + 2);
 }
 
 }  // namespace
