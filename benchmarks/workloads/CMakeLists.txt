@@ -13,7 +13,7 @@ set(programs "")
 foreach(arch IN LISTS SEALSIM_GUEST_ARCHS)
   set(options "-I${CMAKE_CURRENT_BINARY_DIR}")
   if(arch MATCHES "^riscv")
-    # No trap handler, so that a crash is the simulator's fault report, as on OR1K.
+    # They take no arguments, so they also run where there is no host to ask for any.
     list(APPEND options --crt0=hosted)
   endif()
   foreach(size paper full)

@@ -67,6 +67,16 @@ TEST_F(Guest, FaultsWhenOnlyAnotherVectorHasAHandler) {
   EXPECT_EQ(run(program()).at("stop"), "fault");
 }
 
+TEST_F(Guest, OnRiscVHasItsArgumentsAndACrashIsAFault) {
+  for (const char* target : {"riscv32", "riscv64"}) {
+    ASSERT_EQ(compile("crash.c", {"--target", target}).err, "");
+    const Finished finished =
+        run_sealsim({"run", target, program(), "--set", "cpu.arguments=a  bc"});
+    EXPECT_EQ(finished.out, "[a][bc]\n");
+    EXPECT_CONTAINS(finished.err, "fault: bus error on a store to 0x5eadbee0");
+  }
+}
+
 TEST_F(Guest, CompilerNamesWhatItRefuses) {
   const std::map<Arguments, std::string> refusals = {
       {{"--target", "arm"}, "'arm'; accepted: or1k, riscv32, riscv64"},
