@@ -18,6 +18,7 @@ BUILD = Path(sys.argv.pop(1)).resolve()
 # For each example: its type, a parameter of its own, and a statistic that its work moves.
 EXAMPLES = {
     "accelerator": ("ctr_engine", "engine.buffer_size", "engine.jobs"),
+    "memory": ("banked_memory", "memory.size", "memory.conflict_cycles"),
     "protection_part": (
         "keyed-hash",
         "secure.scheme.authenticator.tag_size",
@@ -28,6 +29,7 @@ EXAMPLES = {
 # For each example's sweep: an axis of the plug-in's own, and a column that it changes.
 SWEEPS = {
     "accelerator": ("engine.buffer_size", "engine.dma.bursts"),
+    "memory": ("memory.banks", "memory.conflict_cycles"),
     "protection_part": ("secure.scheme.authenticator.tag_size", "memory.bytes_read"),
     "tlm_target": ("memory.miss_time", "cycles"),
 }
