@@ -79,6 +79,7 @@ Table matrix(const Results& results, const Node& manifest) {
   Table table{"Trials that the scheme stopped, of those that tested it.",
               {{"Scheme"}, {"Slowdown (%)", "", true}}};
   table.is_dense = true;
+  bool has_late = false;
   for (const auto& [name, target] : results.attacks) table.columns.push_back({name, target, true});
   for (std::size_t scheme = 0; scheme < results.schemes.size(); ++scheme) {
     const std::string& name = results.schemes.names()[scheme];
@@ -86,8 +87,11 @@ Table matrix(const Results& results, const Node& manifest) {
     row = {{name}, {fixed_text(slowdown_of(manifest, name), 1)}};
     for (std::size_t attack = 0; attack < results.attacks.size(); ++attack) {
       row.push_back(verdict_cell(results.at(scheme, attack)));
+      has_late = has_late || row.back().text.ends_with('*');
     }
   }
+  // In the caption, so that it stays with a table that is pasted elsewhere.
+  if (has_late) table.caption += " *: some alarms came only after bad data had been used.";
   return table;
 }
 
@@ -105,8 +109,8 @@ std::vector<std::string> matrix_notes(const Node& manifest) {
       "Blue: every trial was stopped. Orange: some got through. An accepted forgery got through "
       "even if the answer stayed right, and a crash is no detection. A passive attack is stopped "
       "if it learns nothing.",
-      "*: some alarms came only after bad data had been used. n/a: the scheme keeps nothing off "
-      "chip that the attack needs. 0/0: no trial tested the scheme.",
+      "n/a: the scheme keeps nothing off chip that the attack needs. 0/0: no trial tested the "
+      "scheme.",
       "Blue says that these trials failed, not that none could succeed; the intervals are below."};
   std::vector<std::string> programs;
   for (const Node* program : list_member(manifest, "cost_programs")) {

@@ -9,6 +9,14 @@
 
 namespace sealsim {
 
+std::vector<std::size_t> evenly_chosen(std::size_t count, std::size_t most) {
+  std::vector<std::size_t> chosen(std::min(count, most));
+  for (std::size_t index = 1; index < chosen.size(); ++index) {
+    chosen[index] = index * (count - 1) / (chosen.size() - 1);
+  }
+  return chosen;
+}
+
 bool Chart::has_values() const {
   return !front.empty() || std::ranges::any_of(series, [](const Series& each) {
     return std::ranges::any_of(each.values, [](double value) { return std::isfinite(value); });

@@ -13,6 +13,12 @@ inline constexpr std::size_t max_series = 13;
 /// With more positions than this, the axis has round numbers rather than the categories.
 inline constexpr std::size_t max_named_positions = 16;
 
+/// As many of a front's marks as its key has room for.
+inline constexpr std::size_t max_named_marks = 14;
+
+/// At most `most` of the indices below `count`, the first and the last among them.
+std::vector<std::size_t> evenly_chosen(std::size_t count, std::size_t most);
+
 struct Chart {
   enum class Style : std::uint8_t { bars, stacks, lines, heat_map, pareto };
   /// In a heat map, a row.

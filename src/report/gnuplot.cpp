@@ -20,7 +20,7 @@ constexpr std::array<std::string_view, max_series> palette{
 constexpr std::array<int, max_series> point_types{7, 5, 9, 13, 11, 15, 6, 4, 8, 12, 10, 2, 1};
 
 constexpr std::size_t longest_label = 48;
-constexpr std::size_t most_named_marks = 14;
+
 constexpr std::string_view front_style = "points pointtype 7 pointsize 0.8 linecolor rgb '#0072B2'";
 constexpr std::size_t most_tics = 40;
 constexpr std::size_t most_labelled_cells = 200;
@@ -257,7 +257,7 @@ std::string pareto_plot(const Chart& chart) {
                        x.settings('x') + y.settings('y') + key_title(chart);
   const Chart::Mark* numbered = nullptr;
   std::string entries;
-  for (std::size_t index = 0; index < std::min(chart.front.size(), most_named_marks); ++index) {
+  for (const std::size_t index : evenly_chosen(chart.front.size(), max_named_marks)) {
     const Chart::Mark& mark = chart.front[index];
     // A number goes to the left, where no point lies, unless it would touch the one before.
     if (numbered == nullptr || x.share(mark.x) - x.share(numbered->x) > 0.05 ||

@@ -36,9 +36,24 @@ std::vector<T> reordered(const std::vector<T>& items, const Indices& order) {
   return result;
 }
 
-std::vector<double> values_of(const std::vector<Mean>& means) {
+/// A design that is its own baseline has no overhead, so among others it would flatter their mean.
+class DesignMean {
+ public:
+  void add(const Design& design, double value) {
+    (design.is_baseline ? baselines_ : others_).add(value);
+    has_others_ = has_others_ || !design.is_baseline;
+  }
+  [[nodiscard]] double value() const { return (has_others_ ? others_ : baselines_).value(); }
+
+ private:
+  Mean baselines_;
+  Mean others_;
+  bool has_others_ = false;
+};
+
+std::vector<double> values_of(const std::vector<DesignMean>& means) {
   std::vector<double> values(means.size());
-  std::ranges::transform(means, values.begin(), &Mean::value);
+  std::ranges::transform(means, values.begin(), &DesignMean::value);
   return values;
 }
 
@@ -71,9 +86,10 @@ std::string means_over(const SweepData& data, const Indices& shown, bool shows_p
 std::vector<Chart::Series> mean_series(const SweepData& data, std::size_t across,
                                        std::optional<std::size_t> series) {
   std::vector means(series ? data.dimensions[*series].values.size() : 1,
-                    std::vector<Mean>(data.dimensions[across].values.size()));
+                    std::vector<DesignMean>(data.dimensions[across].values.size()));
   for (const Design& design : data.designs) {
-    means[series ? design.values[*series] : 0][design.values[across]].add(design.metric.value());
+    means[series ? design.values[*series] : 0][design.values[across]].add(design,
+                                                                          design.metric.value());
   }
   std::vector<Chart::Series> result;
   for (const std::size_t value : series ? order_of(data.dimensions[*series]) : Indices{0}) {
@@ -107,15 +123,15 @@ Chart workload_chart(const SweepData& data) {
     for (const std::size_t value : order_of(data.dimensions[*dimension]))
       names.add(key_values[value]);
   }
-  std::vector<std::vector<Mean>> means(most_grouped_bars, std::vector<Mean>(programs + 1));
+  std::vector means(most_grouped_bars, std::vector<DesignMean>(programs + 1));
   for (const Design& design : data.designs) {
     std::string name = by_design ? data.label(design) : "";
     if (!key_values.empty()) name = key_values[design.values[shown[0]]];
     if (design.has_failure && !by_design) continue;
-    std::vector<Mean>& series = means[names.add(name)];
+    std::vector<DesignMean>& series = means[names.add(name)];
     for (std::size_t index = 0; index < programs; ++index)
-      series[index].add(design.by_program[index]);
-    series.back().add(design.metric.value());
+      series[index].add(design, design.by_program[index]);
+    series.back().add(design, design.metric.value());
   }
 
   Chart chart{.name = data.metric_name + " by workload",
@@ -241,13 +257,20 @@ Front pareto_front(const SweepData& data, const Cost& cost) {
     }
     best = y;
     front.chart.front.push_back({x, y, data.label(*design)});
-    if (front.table.rows.size() < most_front_rows) {
-      front.table.rows.push_back({{std::to_string(front.chart.front.size())},
-                                  {data.label(*design)},
-                                  {fixed_text(x, 2)},
-                                  {fixed_text(y, 2)}});
-    }
   }
+  const std::size_t count = front.chart.front.size();
+  for (const std::size_t index : evenly_chosen(count, most_front_rows)) {
+    const Chart::Mark& mark = front.chart.front[index];
+    front.table.rows.push_back({{std::to_string(index + 1)},
+                                {mark.label},
+                                {fixed_text(mark.x, 2)},
+                                {fixed_text(mark.y, 2)}});
+  }
+  const auto only = [&](std::size_t most) {
+    return count > most ? fmt::format(" It names {} of the front's {} designs.", most, count) : "";
+  };
+  front.chart.caption += only(max_named_marks);
+  front.table.caption += only(most_front_rows);
   return front;
 }
 

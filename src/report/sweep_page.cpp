@@ -36,7 +36,12 @@ std::string introduction(const SweepData& data, const Node& manifest) {
     text +=
         " Not every combination has a result, so neighbouring means may cover different points.";
   }
-  return text + " Means are arithmetic.";
+  text += " Means are arithmetic.";
+  if (std::ranges::any_of(data.designs, &Design::is_baseline)) {
+    text +=
+        " A design that is its own baseline is left out of a mean of overheads that has others.";
+  }
+  return text;
 }
 
 /// Every design or, if there are more than `most`, the best.
@@ -44,6 +49,10 @@ Table design_table(const SweepData& data, std::size_t most, bool lists_programs)
   std::vector<const Design*> designs(data.designs.size());
   std::ranges::transform(data.designs, designs.begin(), [](const Design& each) { return &each; });
   Table table{data.metric_label};
+  const auto is_baseline = [](const Design* design) { return design->is_baseline; };
+  if (designs.size() > most && !std::ranges::all_of(designs, is_baseline)) {
+    std::erase_if(designs, is_baseline);
+  }
   if (designs.size() > most) {
     table.caption +=
         fmt::format(" of the {} designs with the lowest mean, out of {}", most, designs.size());

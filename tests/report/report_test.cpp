@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <cstdlib>
@@ -64,6 +65,31 @@ TEST_F(Reports, ABaselineIsNoPartOfAFront) {
       "1\n");
   EXPECT_CONTAINS(script("pareto-on-chip-storage"),
                   "$front << END\n1 9\n2 5\nEND\n$rest << END\nEND");
+}
+
+TEST_F(Reports, ABaselineDoesNotFlatterAMeanOfOtherDesigns) {
+  std::string rows;
+  for (int size = 1; size <= 14; ++size) {
+    // Too many values for each to have its own series, so the plot against b is their mean.
+    for (const char* scheme : {"x", "y"}) {
+      rows += fmt::format("{},b,p,{},{},{},1,exit,,1,1,1,1\n", size == 1 ? "b" : "r", size, scheme,
+                          size == 1 ? 0 : 30);
+    }
+  }
+  report_on(rows);
+  EXPECT_CONTAINS(script("overhead-against-b"), "END\n0 30\n1 30\nEND");
+  EXPECT_CONTAINS(script("heat-map-a-b"), "END\n0 0 0\n1 0 30\n");
+}
+
+TEST_F(Reports, TheKeyOfALongFrontNamesBothEnds) {
+  std::string rows;
+  for (int size = 1; size <= 20; ++size) {
+    rows += fmt::format("r,b,p,{0},x,{1},{0},exit,,1,1,1,1\n", size, 100 - size);
+  }
+  report_on(rows);
+  EXPECT_CONTAINS(script("pareto-on-chip-storage"), R"(title "1: 1")");
+  EXPECT_CONTAINS(script("pareto-on-chip-storage"), R"(title "20: 20")");
+  EXPECT_CONTAINS(read("out/report.html"), "14 of the front&#39;s 20 designs");
 }
 
 TEST_F(Reports, ARedrawDropsItsOwnOldPlotsAlone) {
