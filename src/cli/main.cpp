@@ -63,6 +63,10 @@ void add_run(CLI::App& app, Action& action) {
                                   "run zhang2021 crc --set dcache.size=4KiB --json result.json");
   const auto arguments = std::make_shared<RunArguments>();
   add_job_options(command, *arguments);
+  command.footer(
+      command.get_footer() +
+      "\n\nA RISC-V program's arguments and files:\n"
+      "  sealsim run riscv32 my.elf --set cpu.arguments='-v data.txt' --set cpu.folder=.");
   command
       .add_option("--json", arguments->json_path, "Write the full result; - for standard output")
       ->type_name("FILE");
@@ -192,6 +196,9 @@ int dispatch(int argc, char** argv) {
   add_models(app, action);
   add_studies(app, action);
   try {
+    if (argc > 1 && std::string_view(argv[1]) == "help") {
+      app.parse(fmt::format("{} --help", argc > 2 ? argv[2] : ""));
+    }
     app.parse(argc, argv);
   } catch (const CLI::Success& help) {
     return app.exit(help);

@@ -19,6 +19,10 @@ namespace sealsim {
 namespace {
 
 Job load_job(const ConfigArguments& arguments, const std::string& program) {
+  if (arguments.config.ends_with(".elf")) {
+    argument(arguments.config)
+        .reject("the config", "expected a config, such as zhang2021, before the program");
+  }
   const auto config = load_config(arguments);
   return prepare(config, load_program(*config, argument(program)));
 }

@@ -23,6 +23,12 @@ std::string accepted_numbers(const IntegerParam& param) {
 
 }  // namespace
 
+std::vector<std::string> keys_of(const ParamSet& params) {
+  std::vector<std::string> keys;
+  for (const ParamBase* param : params.members()) keys.push_back(param->name());
+  return keys;
+}
+
 std::string accepted_values(const ParamBase& param) {
   switch (param.kind()) {
     case ParamKind::real: {
@@ -45,7 +51,8 @@ std::string accepted_values(const ParamBase& param) {
       return "a list of names";
     case ParamKind::group: {
       const std::string& folder = static_cast<const GroupParam&>(param).preset_folder();
-      return folder.empty() ? "an object"
+      return folder.empty() ? "an object with " +
+                                  one_of(keys_of(static_cast<const GroupParam&>(param).content()))
                             : fmt::format("one of the {}, a file, or an object", folder);
     }
     case ParamKind::list:

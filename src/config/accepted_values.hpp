@@ -2,10 +2,13 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "sealsim/params.hpp"
 
 namespace sealsim {
+
+std::vector<std::string> keys_of(const ParamSet& params);
 
 /// What a parameter accepts, as the end of a sentence that starts with "expected".
 std::string accepted_values(const ParamBase& param);

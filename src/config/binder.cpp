@@ -105,6 +105,20 @@ void read_plain(ParamBase& param, const Written& value) {
   }
 }
 
+/// "authenticator.tag_size" for a key "tag_size" that belongs one level further in; else empty.
+std::string nested_path(const ParamSet& params, const Node& object, const std::string& key) {
+  for (const ParamBase* param : params.members()) {
+    const auto* group = dynamic_cast<const GroupParam*>(param);
+    const Node* given = object.find(param->name());
+    if ((given != nullptr && given->find(key) != nullptr) ||
+        (group != nullptr &&
+         std::ranges::count(group->content().members(), key, &ParamBase::name) != 0)) {
+      return join_path(param->name(), key);
+    }
+  }
+  return "";
+}
+
 class Binder {
  public:
   Binder(const Registry& registry, bool validates) : registry_(registry), validates_(validates) {}
@@ -113,9 +127,11 @@ class Binder {
     if (!object.is_object()) object.reject(path, "expected an object");
     // Presets can name each other, which the JSON reader's own limit does not see.
     if (++depth_ > max_json_depth) object.reject(path, "parts and presets nest too deeply");
-    std::vector<std::string> known;
-    for (const ParamBase* param : params.members()) known.push_back(param->name());
-    object.reject_unknown_keys(path, known);
+    const std::vector<std::string> known = keys_of(params);
+    for (const Node& member : object.children) {
+      if (member.left_over || std::ranges::count(known, member.key) != 0) continue;
+      member.reject_key(path, known, nested_path(params, object, member.key));
+    }
 
     for (ParamBase* param : params.members()) {
       const Node* given = object.find(param->name());
@@ -197,7 +213,13 @@ class Binder {
     if (type.is_null()) {
       type = object.sibling(Node::Kind::string, object.text.empty() ? part.type() : object.text);
     }
-    if (type.text.empty() && object.children.empty() && part.type().empty()) return;
+    if (type.text.empty() && part.type().empty()) {
+      if (object.children.empty()) return;
+      const Node& first = object.children.front();
+      first.reject(join_path(value.path, first.key),
+                   fmt::format(R"(there is no {} here: expected its "type" too, {})", part.family(),
+                               one_of(registry_.names(part.family()))));
+    }
     part.choose(find_entry(registry_, part.family(), type, value.path));
     bind(part.content(), object, value.path);
   }

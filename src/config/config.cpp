@@ -54,10 +54,31 @@ void anchor(std::vector<Override>& overrides, const Node& document) {
   for (const Override& change : overrides) {
     if (!names_component(change) || std::ranges::find(known, change.path[1]) != known.end())
       continue;
+    const std::string& name = change.path[1];
+    const Node* components = document.find("components");
+    const auto owner = std::ranges::find_if(known, [&](const std::string& each) {
+      const Node* component = components != nullptr ? components->find(each) : nullptr;
+      return component != nullptr && component->find(name) != nullptr;
+    });
+    const std::string meant = owner != known.end() ? join_path(*owner, name) : "";
     known.insert(known.end(), {"clock", "max_cycles", "max_instructions"});
     throw InputError(fmt::format("{}: unknown component {}: {}", change.value.place(),
-                                 in_quotes(change.path[1]),
-                                 expected_one_of(change.path[1], known)));
+                                 in_quotes(name), expected_one_of(name, known, meant)));
+  }
+}
+
+void reject_misplaced(const Node& document) {
+  const Node* components = document.find("components");
+  for (const Node& member : document.children) {
+    if (member.key == "config") {
+      throw InputError(fmt::format(R"({}: a config has no key "config": expected "extends" or, to )"
+                                   "check a study, `sealsim sweep` or `attack` with --dry-run",
+                                   member.place()));
+    }
+    if (components != nullptr && components->find(member.key) != nullptr &&
+        !is_top_level(member.key)) {
+      member.reject(member.key, R"(expected it inside "components")");
+    }
   }
 }
 
@@ -74,11 +95,20 @@ void check_name(const Node& component) {
   }
 }
 
-Component read_component(Node object) {
+Component read_component(Node object, const Node& components) {
   check_name(object);
   if (!object.is_object()) object.reject(object.key, "expected an object with a \"type\"");
   const Node type = object.take("type");
   if (type.is_null()) {
+    // A patch on a component whose name is misspelt makes a new one.
+    std::vector<std::string> complete;
+    for (const Node& other : components.children) {
+      if (other.find("type") != nullptr) complete.push_back(other.key);
+    }
+    if (const std::string meant = nearest(object.key, complete); !meant.empty()) {
+      throw InputError(fmt::format(R"({}: the new component {} has no "type"; did you mean "{}"?)",
+                                   object.place(), in_quotes(object.key), meant));
+    }
     throw InputError(fmt::format("{}: {}.type is missing: expected {}", object.place(), object.key,
                                  one_of(registry().names(Model::family_name))));
   }
@@ -91,6 +121,7 @@ Component read_component(Node object) {
 }  // namespace
 
 Config::Config(Node document, std::vector<Override> overrides) : origin_(document.source->name) {
+  reject_misplaced(document);
   anchor(overrides, document);
   apply_overrides(document, std::move(overrides));
   document.reject_unknown_keys("", top_level_keys());
@@ -119,7 +150,7 @@ void Config::read_components(const Node& components) {
     components.reject("components", expected);
   }
   for (const Node& component : components.children) {
-    if (!component.is_null()) components_.push_back(read_component(component));
+    if (!component.is_null()) components_.push_back(read_component(component, components));
   }
   if (components_.empty()) components.reject("components", expected);
   std::ranges::sort(components_, {}, &Component::name);

@@ -15,6 +15,22 @@
 namespace sealsim {
 namespace {
 
+/// For the slips that people make most, given the library's message and the text up to the slip.
+std::string_view remedy(std::string_view message, std::string_view read) {
+  const auto says = [&](std::string_view part) {
+    return message.find(part) != std::string_view::npos;
+  };
+  if (says("UTF-8")) return "; save the file as UTF-8";
+  if (says("invalid literal")) {
+    return read.ends_with('#') ? "; start a comment with //"
+                               : "; put text, hex and numbers with units in double quotes";
+  }
+  if (says("forbidden character after backslash")) return "; write / in a path";
+  const bool wanted_end = says("expected '}'") || says("expected ']'");
+  const bool got_value = says(" literal;") || says("unexpected '{'") || says("unexpected '['");
+  return wanted_end && got_value ? "; is a comma missing before this?" : "";
+}
+
 class NodeBuilder final : public nlohmann::json::json_sax_t {
  public:
   NodeBuilder(std::string_view text, std::shared_ptr<const Source> source, bool number_lines)
@@ -82,7 +98,10 @@ class NodeBuilder final : public nlohmann::json::json_sax_t {
     // The library's text is "[id] parse error at ...: syntax error while parsing X - CAUSE".
     const std::size_t dash = message.find(" - ");
     const std::size_t cause = dash != std::string_view::npos ? dash + 3 : message.find("] ") + 2;
-    fail(fmt::format("not valid UTF-8 JSON: {:.200}", message.substr(cause)));
+    if (open_.size() == 1 && open_.front().children.empty() && number_lines_) {
+      fail("not a JSON file: expected text in UTF-8 that starts with {");
+    }
+    fail(fmt::format("not valid JSON: {:.200}{}", message.substr(cause), remedy(message, read)));
   }
 
  private:

@@ -86,10 +86,15 @@ void Node::reject(std::string_view path, std::string_view why) const {
 void Node::reject_unknown_keys(std::string_view path, const std::vector<std::string>& known) const {
   for (const Node& child : children) {
     if (child.left_over || std::ranges::find(known, child.key) != known.end()) continue;
-    throw InputError(fmt::format("{}: unknown key {}{}{}: {}", child.place(), in_quotes(child.key),
-                                 path.empty() ? "" : " in ", path,
-                                 expected_one_of(child.key, known)));
+    child.reject_key(path, known);
   }
+}
+
+void Node::reject_key(std::string_view path, const std::vector<std::string>& known,
+                      std::string meant) const {
+  throw InputError(fmt::format("{}: unknown key {}{}{}: {}", place(), in_quotes(key),
+                               path.empty() ? "" : " in ", path,
+                               expected_one_of(key, known, std::move(meant))));
 }
 
 Node argument(std::string text, std::string key) {

@@ -53,6 +53,9 @@ struct Node {
   [[noreturn]] void reject(std::string_view path, std::string_view why) const;
   /// Rejects the first member whose key is not one of `known`.
   void reject_unknown_keys(std::string_view path, const std::vector<std::string>& known) const;
+  /// Rejects this member of the object at `path` for its key, and suggests `meant` or a near key.
+  [[noreturn]] void reject_key(std::string_view path, const std::vector<std::string>& known,
+                               std::string meant = {}) const;
 };
 
 /// A string node for an argument on the command line. A message about it calls it `key`.

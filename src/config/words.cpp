@@ -54,20 +54,27 @@ std::string one_of(const std::vector<std::string>& names) {
   return fmt::format("{} or {}", fmt::join(names.begin(), names.end() - 1, ", "), names.back());
 }
 
-std::string expected_one_of(std::string_view written, const std::vector<std::string>& names) {
+std::string nearest(std::string_view written, const std::vector<std::string>& names) {
   const std::string lower = lowercase(written.substr(0, longest_quoted));
   std::size_t best = std::max<std::size_t>(2, lower.size() / 3) + 1;
-  std::string hint;
+  std::string found;
   for (const std::string& name : names) {
     std::size_t distance = edit_distance(lower, lowercase(name));
     // A name without its ending, as in "latency" for "latency_cycles".
     if (lower.size() > 2 && name.starts_with(lower)) distance = std::min<std::size_t>(distance, 2);
     if (distance < best && distance < name.size()) {
       best = distance;
-      hint = fmt::format("; did you mean \"{}\"?", name);
+      found = name;
     }
   }
-  return fmt::format("expected {}{}", one_of(names), hint);
+  return found;
+}
+
+std::string expected_one_of(std::string_view written, const std::vector<std::string>& names,
+                            std::string meant) {
+  if (meant.empty()) meant = nearest(written, names);
+  return fmt::format("expected {}{}", one_of(names),
+                     meant.empty() ? "" : "; did you mean \"" + meant + "\"?");
 }
 
 }  // namespace sealsim

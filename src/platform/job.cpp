@@ -21,9 +21,23 @@ std::vector<std::string> shipped_workloads(const GuestAbi& abi) {
   return names_in(workload_folder(abi), ".paper.elf");
 }
 
-void check_fit(const Program& program, const std::string& core, const Topology& topology,
+/// Names each component that hides part of the memory behind it, as a controller does for metadata.
+std::string advice_on_memory(const Config& config) {
+  std::string advice;
+  for (const Component& component : config.components()) {
+    const std::vector<const Link*> links = links_of(*component.params);
+    const std::vector<Window> windows = component.params->windows(config.topology());
+    if (links.empty() || windows.size() != 1 || windows[0].to != links[0]->value()) continue;
+    if (links[0]->empty() || windows[0].range.size >= config.topology().extent(*links[0])) continue;
+    advice += fmt::format("{} passes on only {} of {}; ", component.name,
+                          format_quantity(ParamKind::bytes, windows[0].range.size), windows[0].to);
+  }
+  return fmt::format(R"(({}see "More memory" in docs/programs.md))", advice);
+}
+
+void check_fit(const Program& program, const std::string& core, const Config& config,
                std::vector<std::string>& warnings) {
-  const std::vector<AddressRange> memory = topology.memory_of(core);
+  const std::vector<AddressRange> memory = config.topology().memory_of(core);
   std::vector<std::string> ranges(memory.size());
   std::ranges::transform(memory, ranges.begin(), format_range);
   const auto fits = [&](AddressRange needed) {
@@ -33,14 +47,20 @@ void check_fit(const Program& program, const std::string& core, const Topology& 
   const Program::Symbol* stack = program.find_symbol("__stack");
   if (stack != nullptr && !fits({stack->range.base - 1, 1})) {
     warnings.push_back(
-        fmt::format("{}: the program's stack starts at {:#x}, outside its memory at {}", core,
-                    stack->range.base, one_of(ranges)));
+        fmt::format("{}: the program's stack starts at {:#x}, outside its memory at {} {}", core,
+                    stack->range.base, one_of(ranges), advice_on_memory(config)));
   }
   const auto require = [&](AddressRange needed) {
     if (needed.size == 0 || fits(needed)) return;
+    if (memory.empty()) {
+      throw InputError(
+          fmt::format("{}: {} reaches no memory to load the program into: expected a model whose "
+                      "roles() include memory",
+                      config.origin(), core));
+    }
     throw InputError(fmt::format(
-        "{}: the segment at {} is outside the memory that {} reaches: expected addresses in {}",
-        program.path, format_range(needed), core, one_of(ranges)));
+        "{}: the segment at {} is outside the memory that {} reaches: expected addresses in {} {}",
+        program.path, format_range(needed), core, one_of(ranges), advice_on_memory(config)));
   };
   for (const Program::Segment& segment : program.segments) {
     // A segment that runs elsewhere is copied or mapped there by the program itself.
@@ -106,7 +126,7 @@ Job prepare(std::shared_ptr<const Config> config, std::shared_ptr<const Program>
         throw InputError(fmt::format("{}: {} runs {} programs: expected {}, like the other cores",
                                      job.config->origin(), component.name, own->name, abi->name));
       }
-      if (job.program) check_fit(*job.program, component.name, topology, job.warnings);
+      if (job.program) check_fit(*job.program, component.name, *job.config, job.warnings);
     }
     Review review{component.name, topology, job.program.get()};
     component.params->review(review);

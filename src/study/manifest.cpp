@@ -40,8 +40,10 @@ void Manifest::write(const Store& store) const {
 Node read_manifest(const Store& store) {
   const std::string path = store.path(manifest_name);
   if (!is_file(path)) {
-    throw InputError(fmt::format("{}: it holds no {}: expected the folder of a finished study",
-                                 store.folder(), manifest_name));
+    throw InputError(
+        fmt::format("{}: it holds no {}: expected the folder of a finished study. The command that "
+                    "began a study also finishes it",
+                    store.folder(), manifest_name));
   }
   return expand_document(read_json(path), "");
 }

@@ -57,12 +57,24 @@ TEST(Cli, BadInputExitsWithTwoAndOneMessage) {
       {{"run", "zhang2021", "crc", "--max-cycles", "-1"}, "max_cycles is \"-1\""},
       {{"run", "zhang2021", "crc", "--plugin", "/no/such.so"}, "cannot load the plug-in"},
       {{"run", "zhang2021", "crc", "--frobnicate"}, "--frobnicate"},
+      {{"run", "hello.elf"}, "before the program"},
+      {{"run", "zhang2021", "crc", "--set", "memory.size=2KiB"},
+       "secure passes on only 1KiB of memory"},
       {{"models", "cash"}, "did you mean \"cache\"?"}};
   for (const auto& [arguments, message] : cases) {
     const Finished finished = run_sealsim(arguments);
     EXPECT_EQ(finished.status, 2) << message;
     EXPECT_CONTAINS(finished.err, message);
     EXPECT_EQ(std::ranges::count(finished.err, '\n'), 1) << finished.err;
+  }
+}
+
+TEST(Cli, EveryCommandsHelpHasAnExample) {
+  for (const std::string command :
+       {"run", "check", "models", "sweep", "attack", "reproduce", "report"}) {
+    const std::string help = run_sealsim({command, "--help"}).out;
+    EXPECT_CONTAINS(help, "Example:\n  sealsim " + command + " ");
+    EXPECT_EQ(run_sealsim({"help", command}).out, help);
   }
 }
 

@@ -147,6 +147,19 @@ TEST_F(Configs, AMisspeltNameGetsTheNearestMatch) {
   EXPECT_CONTAINS(refusal(R"({"extends": "zhang2021", "clokc": 1})"), R"(did you mean "clock"?)");
 }
 
+TEST_F(Configs, AKeyInTheWrongPlaceIsShownTheRightOne) {
+  const std::string base = R"({"extends": "zhang2021"})";
+  EXPECT_CONTAINS(refusal(patch(R"("dcahce": {"size": 64})")), R"(did you mean "dcache"?)");
+  EXPECT_CONTAINS(refusal(R"({"extends": "zhang2021", "dcache": {}})"), R"(inside "components")");
+  EXPECT_CONTAINS(refusal(base, {"scheme=gcm"}), R"(did you mean "secure.scheme"?)");
+  EXPECT_CONTAINS(refusal(base, {"secure.scheme=gcm", "secure.scheme.tag_size=4"}),
+                  R"(did you mean "authenticator.tag_size"?)");
+  EXPECT_CONTAINS(refusal(base, {"secure.scheme=xts", "secure.scheme.authenticator.tag_size=4"}),
+                  "there is no authenticator here");
+  EXPECT_CONTAINS(refusal(base, {"secure.aes=4"}), "expected an object with lanes");
+  EXPECT_CONTAINS(refusal(R"({"config": "zhang2021", "axes": {}})"), "with --dry-run");
+}
+
 TEST_F(Configs, BrokenJsonGetsItsLine) {
   EXPECT_CONTAINS(refusal("{\n\"clock\": 1,\n\"clock\": 2}"),
                   "c.json:3: the key \"clock\" is given twice");
@@ -154,9 +167,14 @@ TEST_F(Configs, BrokenJsonGetsItsLine) {
             "c.json:2: a comma before '}' is not JSON; remove it");
   EXPECT_EQ(refusal("{\n\"clock\": 1, // note\n}"),
             "c.json:3: a comma before '}' is not JSON; remove it");
-  EXPECT_CONTAINS(refusal("{\n\"clock\": 100MHz}"), "c.json:2: not valid UTF-8 JSON");
-  EXPECT_CONTAINS(refusal("{\n\"description\": \"caf\xe9\"}"), "c.json:2: not valid UTF-8 JSON");
-  EXPECT_CONTAINS(refusal(""), "c.json:1: not valid UTF-8 JSON");
+  EXPECT_CONTAINS(refusal("{\n\"clock\": 100MHz}"), "c.json:2: not valid JSON");
+  EXPECT_CONTAINS(refusal("{\"clock\": 0x10}"), "hex and numbers with units in double quotes");
+  EXPECT_CONTAINS(refusal("{\"clock\": 1\n\"program\": \"crc\"}"), "is a comma missing");
+  EXPECT_CONTAINS(refusal("{# note\n}"), "start a comment with //");
+  EXPECT_CONTAINS(refusal(R"({"program": "my\dir"})"), "write / in a path");
+  EXPECT_CONTAINS(refusal("{\n\"description\": \"caf\xe9\"}"), "save the file as UTF-8");
+  EXPECT_CONTAINS(refusal("\xff\xfe{"), "c.json:1: not a JSON file: expected text in UTF-8");
+  EXPECT_CONTAINS(refusal(""), "c.json:1: not a JSON file");
   EXPECT_CONTAINS(refusal(patch(""), {"dcache.size"}), "expected PATH=VALUE");
   EXPECT_CONTAINS(refusal(patch(""), {"bus.targets.9.base=0"}), "the last of which adds an item");
 }
