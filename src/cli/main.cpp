@@ -124,8 +124,8 @@ void add_models(CLI::App& app, Action& action) {
 }
 
 /// Gives `command` the options that every study has, after its one positional argument.
-void add_study(CLI::App& command, Action& action, const std::string& name,
-               const std::string& meaning, int (*function)(const StudyArguments&)) {
+StudyArguments& add_study(CLI::App& command, Action& action, const std::string& name,
+                          const std::string& meaning, int (*function)(const StudyArguments&)) {
   const auto arguments = std::make_shared<StudyArguments>();
   RunnerOptions& runner = arguments->runner;
   command.add_option(name, arguments->file, meaning)->required();
@@ -158,6 +158,7 @@ void add_study(CLI::App& command, Action& action, const std::string& name,
     if (given.out.empty()) given.out = "out" / std::filesystem::path(given.file).stem();
     return function(given);
   });
+  return *arguments;
 }
 
 void add_studies(CLI::App& app, Action& action) {
@@ -167,9 +168,15 @@ void add_studies(CLI::App& app, Action& action) {
   add_study(add_command(app, "attack", "Find which attacks each scheme stops, and at what cost",
                         "attack matrix --out matrix"),
             action, "FILE", "A campaign file, or a shipped campaign's name", attack_command);
-  add_study(add_command(app, "reproduce", "Set a paper's figures beside simulated ones",
-                        "reproduce zhang2021 --out zhang"),
-            action, "PAPER", "A shipped paper's name, all, or a paper file", reproduce_command);
+  CLI::App& reproduce = add_command(app, "reproduce", "Set a paper's figures beside simulated ones",
+                                    "reproduce zhang2021 --out zhang");
+  StudyArguments& paper =
+      add_study(reproduce, action, "PAPER", "A shipped paper's name, all, or a paper file",
+                reproduce_command);
+  reproduce
+      .add_option("--table", paper.tables, "Make only this table of the paper; may be repeated")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
 
   const auto path = std::make_shared<std::string>();
   CLI::App& report = add_command(app, "report", "Redraw a study's report and plots from its table",

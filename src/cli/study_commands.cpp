@@ -69,7 +69,7 @@ int sweep_command(const StudyArguments& arguments) {
 int reproduce_command(const StudyArguments& arguments) {
   std::vector<Paper> papers;
   for (const std::string& name : papers_named(arguments.file)) {
-    papers.push_back(read_paper(name, arguments.settings(), arguments.plugins));
+    papers.push_back(read_paper(name, arguments.settings(), arguments.plugins, arguments.tables));
   }
   const Plan plan = plan_papers(papers);
   return conduct_study(arguments, plan, [&](const Store& store) {

@@ -15,6 +15,7 @@ struct StudyArguments {
   std::string out;
   std::vector<std::string> assignments;  ///< Each PATH=VALUE, for every run.
   std::vector<std::string> plugins;
+  std::vector<std::string> tables;  ///< Of a paper; empty for all.
   bool dry_run = false;
   RunnerOptions runner;
 

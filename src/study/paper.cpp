@@ -246,16 +246,23 @@ class PaperReader {
 }  // namespace
 
 Paper read_paper(const std::string& name, const std::vector<Override>& settings,
-                 const std::vector<std::string>& plugins) {
-  Node file = argument(name);
-  file.key = "the paper";
-  Paper paper{std::filesystem::path(name).stem(), load_document(file, paper_folder), {}, {}};
+                 const std::vector<std::string>& plugins, const std::vector<std::string>& only) {
+  Paper paper{std::filesystem::path(name).stem(),
+              load_document(argument(name, "the paper"), paper_folder),
+              {},
+              {}};
   paper.document.reject_unknown_keys("", layer_keys({"title", "citation", "notes", "tables"}));
   required_member(paper.document, "tables", "a list of the paper's tables");
-  const auto tables = list_member(paper.document, "tables");
-  names_of(tables, "a table", {"name", "caption", "row_heading", "columns", "rows", "plots"});
+  const Keys names = names_of(list_member(paper.document, "tables"), "a table",
+                              {"name", "caption", "row_heading", "columns", "rows", "plots"});
+  for (const std::string& wanted : only) require_one_of(argument(wanted, "--table"), names);
+  if (!only.empty() && names.size() > 1) {
+    std::erase_if(paper.document.member("tables", paper.document).children, [&](const Node& table) {
+      return std::ranges::count(only, text_member(table, "name")) == 0;
+    });
+  }
   PaperReader reader(paper, settings, plugins);
-  for (const Node* table : tables) reader.read_table(*table);
+  for (const Node* table : list_member(paper.document, "tables")) reader.read_table(*table);
   return paper;
 }
 

@@ -58,8 +58,10 @@ struct Paper {
   std::vector<Point> points;
 };
 
-/// `name` is a file's path or a shipped paper's name. `settings` apply to every run.
+/// `name` is a file's path or a shipped paper's name. `settings` apply to every run. `only` names
+/// the tables to keep, or is empty for all.
 Paper read_paper(const std::string& name, const std::vector<Override>& settings,
-                 const std::vector<std::string>& plugins);
+                 const std::vector<std::string>& plugins,
+                 const std::vector<std::string>& only = {});
 
 }  // namespace sealsim

@@ -60,6 +60,7 @@ TEST(Cli, BadInputExitsWithTwoAndOneMessage) {
       {{"run", "hello.elf"}, "before the program"},
       {{"run", "zhang2021", "crc", "--set", "memory.size=2KiB"},
        "secure passes on only 1KiB of memory"},
+      {{"reproduce", "zhang2021", "--table", "table 1"}, "did you mean \"Table 1\"?"},
       {{"models", "cash"}, "did you mean \"cache\"?"}};
   for (const auto& [arguments, message] : cases) {
     const Finished finished = run_sealsim(arguments);
@@ -76,6 +77,14 @@ TEST(Cli, EveryCommandsHelpHasAnExample) {
     EXPECT_CONTAINS(help, "Example:\n  sealsim " + command + " ");
     EXPECT_EQ(run_sealsim({"help", command}).out, help);
   }
+}
+
+TEST(Cli, ReproducesOnlyTheTablesThatAreAskedFor) {
+  const TempFolder folder;
+  const Finished finished =
+      run_sealsim({"reproduce", "zhang2021", "--table", "Table 3"}, folder.path());
+  EXPECT_CONTAINS(finished.out, "Slice LUTs");
+  EXPECT_FALSE(contains(read_text(folder.path("out/zhang2021/comparison.csv")), "Figure 12"));
 }
 
 TEST(Cli, AnOutputNeverOverwritesAnInput) {
