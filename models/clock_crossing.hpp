@@ -19,6 +19,8 @@ class ClockCrossing {
         ticks_(hertz_ / std::gcd(hertz_, platform_hertz)),
         cycles_(platform_hertz / std::gcd(hertz_, platform_hertz)) {}
 
+  [[nodiscard]] bool is_platform_clock() const { return ticks_ == cycles_; }
+
   /// The first tick that starts no earlier than `cycle`.
   [[nodiscard]] Tick tick_from(Cycle cycle) const { return scale_up(cycle, ticks_, cycles_); }
   /// The first cycle that starts no earlier than `tick`.

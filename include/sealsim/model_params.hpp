@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,6 +28,8 @@ struct Window {
   Address offset = 0;  ///< The address of `range.base` in that component.
 };
 
+class ModelParams;
+
 /// Questions about the platform that a model is part of.
 class Wiring {
  public:
@@ -43,6 +46,8 @@ class Wiring {
                                                            AddressRange range) const = 0;
   /// The names of the components that start transfers, sorted.
   [[nodiscard]] virtual std::vector<std::string> masters() const = 0;
+  /// The parameters of every component, by its name.
+  [[nodiscard]] virtual std::map<std::string, const ModelParams*> components() const = 0;
 };
 
 /// What a model found when it looked at its place in the platform.

@@ -3,6 +3,7 @@
 
 #include <systemc>
 #include <tlm>
+#include <vector>
 
 #include "sealsim/model.hpp"
 
@@ -23,7 +24,8 @@ class TransferExtension final : public tlm::tlm_extension<TransferExtension> {
   /// Set by a target that fills in the rest. The annotated time is then the last word's.
   bool answered = false;
   bool rejected = false;
-  Cycle burst_cycles = 0;  ///< From the first word to the last.
+  Cycle burst_cycles = 0;           ///< From the first word to the last.
+  std::vector<Cycle> word_offsets;  ///< As in Response.
   Waits waits;
 
   [[nodiscard]] tlm::tlm_extension_base* clone() const override {

@@ -2,8 +2,11 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
+#include <cstddef>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "sealsim/types.hpp"
 
@@ -24,17 +27,29 @@ struct Request {
   /// The cycle in which the target sees the request.
   Cycle at = 0;
   AccessKind kind = AccessKind::data;
-  /// The offset in `data` at which a wrapping burst starts.
+  /// The offset in `data` of a byte of the word that comes first. The burst wraps around from it.
   std::uint32_t wanted = 0;
-  /// The bytes that one word of the burst carries. A bus sets this to its width.
+  /// The bytes that one word of the burst carries, a power of two. A bus passes on its own width.
   std::uint32_t word_bytes = 4;
   Privilege privilege = Privilege::machine;
 
   [[nodiscard]] bool is_read() const { return command == Command::read; }
   [[nodiscard]] AddressRange range() const { return {address, data.size()}; }
-  /// The number of aligned words of `width` bytes that the transfer touches.
+  /// The number of aligned words of `width` bytes, a power of two, that the transfer touches.
   [[nodiscard]] Cycle words(std::uint64_t width) const {
-    return static_cast<Cycle>(divide_up((address & (width - 1)) + data.size(), width));
+    return static_cast<Cycle>(((address & (width - 1)) + data.size() + width - 1) >>
+                              std::countr_zero(width));
+  }
+  /// The address of the burst's first byte.
+  [[nodiscard]] Address wanted_word() const {
+    const Address byte = address + std::min<std::size_t>(wanted, data.size() - 1);
+    return std::max(address, align_down(byte, word_bytes));
+  }
+  /// Which word of the burst holds the address `byte`, counting from the wanted one.
+  [[nodiscard]] Cycle word_of(Address byte) const {
+    const int shift = std::countr_zero(word_bytes);
+    const auto ahead = static_cast<Cycle>((byte >> shift) - (wanted_word() >> shift));
+    return ahead >= 0 ? ahead : ahead + words(word_bytes);
   }
 };
 
@@ -62,17 +77,24 @@ struct Waits {
   }
 };
 
+/// Its words are those of the request, and arrive in the burst's order.
 struct Response {
   Status status = Status::ok;
   Cycle first_word = 0;  ///< The cycle in which the wanted word is acknowledged.
   Cycle last_word = 0;   ///< The path is free again in the cycle after this one.
   Waits waits{};
+  /// The cycles from the first word to each word, or empty if they come at an even pace.
+  std::vector<Cycle> word_offsets{};
 
   [[nodiscard]] bool ok() const { return status == Status::ok; }
 
   /// When word `index` of a burst of `words` arrives, counting from the wanted one.
   [[nodiscard]] Cycle word(Cycle index, Cycle words) const {
-    return words <= 1 ? last_word : first_word + ((last_word - first_word) * index / (words - 1));
+    if (index + 1 >= words) return last_word;
+    if (std::ssize(word_offsets) == words) {
+      return first_word + word_offsets[static_cast<std::size_t>(index)];
+    }
+    return first_word + ((last_word - first_word) * index / (words - 1));
   }
 
   /// A target's refusal, given in the cycle after the request.

@@ -80,9 +80,6 @@ class Judge final : public Model,
       moved_unprotected(request, response, !forged.empty());
     } else if (request.is_read()) {
       if (!tested_) suspect(request, forged);
-      if (request.kind == AccessKind::data || request.kind == AccessKind::fetch) {
-        burst_ = {request.wanted, request.word_bytes, request.words(request.word_bytes), response};
-      }
     } else if (request.kind == AccessKind::data) {
       const std::optional<Content> first = layout_->identify(request.address);
       const bool is_protected = first && regions_[first->region].is_protected;
@@ -127,21 +124,13 @@ class Judge final : public Model,
     const std::size_t size = opening.plaintext.size();
     std::vector<std::uint8_t> truth(size);
     plaintext_.read(opening.address, truth);
-    for (std::size_t order = 0; order < size; ++order) {
-      const std::size_t at = (burst_.start + order) % size;
-      if (truth[at] == opening.plaintext[at]) continue;
-      if (!opening.requested.contains(opening.address + at)) continue;
-      if (!releases_by_word(opening.address)) return opening.released;
-      const auto word = static_cast<Cycle>(order / burst_.word_bytes);
-      return opening.released + burst_.response.word(word, burst_.words) -
-             burst_.response.first_word;
+    Cycle first = never;
+    for (std::size_t at = 0; at < size; ++at) {
+      const Address address = opening.address + at;
+      if (truth[at] == opening.plaintext[at] || !opening.requested.contains(address)) continue;
+      first = std::min(first, opening.release_of ? opening.release_of(address) : opening.released);
     }
-    return never;
-  }
-
-  [[nodiscard]] bool releases_by_word(Address address) const {
-    const RegionDescription& region = regions_[layout_->locate(address)->region];
-    return region.is_protected && region.parameters.at("release") == "word-by-word";
+    return first;
   }
 
   void written(Address address, ByteView plaintext) override {
@@ -191,21 +180,12 @@ class Judge final : public Model,
     if (alarm.action != AlarmAction::log) contained_ = std::min(contained_, alarm.cycle);
   }
 
-  /// The latest off-chip read of a unit.
-  struct Burst {
-    std::size_t start = 0;
-    std::size_t word_bytes = 1;
-    Cycle words = 1;
-    Response response{};
-  };
-
   ModelContext& context_;
   const Link& attacker_;
   const PublicLayout* layout_ = nullptr;  ///< Null if there is no controller.
   std::vector<RegionDescription> regions_;
   SparseBytes plaintext_;
 
-  Burst burst_;
   std::vector<Content> suspects_;  ///< Forged, fetched, and not yet opened.
   bool tested_ = false;
   Cycle fetched_ = never;

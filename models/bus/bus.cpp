@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 #include <vector>
 
 #include "builtin.hpp"
 #include "bus/arbiter.hpp"
+#include "bus/burst.hpp"
 #include "bus/early_release.hpp"
 #include "sealsim/model.hpp"
 #include "sealsim/nested_params.hpp"
@@ -120,12 +122,16 @@ class Bus final : public Model, public EarlyRelease {
     Request granted = request;
     granted.at = grant->cycle;
     granted.word_bytes = width_;
+    if (width_ < request.word_bytes) {
+      granted.wanted = static_cast<std::uint32_t>(request.wanted_word() - request.address);
+    }
     Response response = forward(granted);
     if (grant->contended != 0) response.waits.bus += grant->contended;
     arbiter_.release(response.last_word);
 
     count(granted, response, granted.at - request.at);
     for (Observer* observer : observers_) observer->transferred(name(), granted, response);
+    if (width_ != request.word_bytes && response.ok()) retime(request, granted, response);
     return response;
   }
 
@@ -176,6 +182,13 @@ class Bus final : public Model, public EarlyRelease {
     if (route == nullptr || !route->range.contains(request.range()))
       return Response::error(request);
     return route->target->transport(route->translate(request));
+  }
+
+  /// Turns the times of the bus's words into those of the master's, which may share a cycle.
+  static void retime(const Request& request, const Request& granted, Response& response) {
+    Burst burst(request, 0);
+    burst.add(request.range(), granted, response);
+    std::move(burst).finish(response);
   }
 
   void count(const Request& request, const Response& response, Cycle waited) {

@@ -4,6 +4,8 @@
 #include <cstring>
 #include <utility>
 
+#include "bus/burst.hpp"
+
 namespace sealsim {
 namespace {
 
@@ -255,24 +257,30 @@ Response CacheLines::access(const Request& request, Cycle hit_cycles) {
   if ((request.address & (geometry().line_bytes - 1)) + request.data.size() <=
           geometry().line_bytes &&
       is_cached(request.address)) {
-    delayed.wanted = 0;
     Response response = access_line(delayed);
     free_ = response.last_word + 1;
     return response;
   }
-  Sequence parts(delayed.at);
   const auto contains = [&](AddressRange range) { return range.contains(request.range()); };
-  if (std::ranges::any_of(settings_.uncached, contains)) {
-    parts.append(pass(delayed));
-  } else {
-    for_each_line(request, geometry().line_bytes, [&](Request& part) {
-      part.at = parts.next_start();
-      if (parts.total().ok())
-        parts.append(is_cached(part.address) ? access_line(part) : pass(part));
-    });
-  }
-  free_ = parts.next_start();
-  return parts.total();
+  Response response =
+      std::ranges::any_of(settings_.uncached, contains) ? pass(delayed) : access_lines(delayed);
+  free_ = response.last_word + 1;
+  return response;
+}
+
+Response CacheLines::access_lines(const Request& request) {
+  Sequence parts(request.at);
+  Burst burst(request);
+  for_each_line(request, geometry().line_bytes, [&](Request& part) {
+    if (!parts.total().ok()) return;
+    part.at = parts.next_start();
+    const Response response = is_cached(part.address) ? access_line(part) : pass(part);
+    parts.append(response);
+    burst.add(part.range(), part, response);
+  });
+  Response response = parts.total();
+  if (response.ok() && request.is_read()) std::move(burst).finish(response);
+  return response;
 }
 
 Response CacheLines::access_line(const Request& part) {
@@ -286,10 +294,16 @@ Response CacheLines::access_line(const Request& part) {
     touch(*line);
     response.first_word = std::max(part.at, line->ready);
   } else if (!writes_through) {
-    response = fill(part.address, part.at, part.kind, part.privilege);
+    response = fill(part.is_read() ? part.wanted_word() : part.address, part.at, part.kind,
+                    part.privilege);
     if (!response.ok()) return response;
     line = probe(part.address);
-    if (!part.is_read()) response.first_word = line->ready;
+    if (part.is_read()) {
+      copy_bytes(part, *line);
+      forward_fill(part, line->ready, response);
+      return response;
+    }
+    response = {.first_word = line->ready, .waits = response.waits};
   }
   if (line != nullptr) {
     copy_bytes(part, *line);
@@ -300,10 +314,29 @@ Response CacheLines::access_line(const Request& part) {
   }
   if (writes_through) return pass(part);
 
-  const Cycle words = part.words(part.word_bytes);
-  response.last_word =
-      words == 1 ? response.first_word : std::max(response.first_word + words - 1, line->ready);
+  response.last_word = response.first_word + part.words(part.word_bytes) - 1;
   return response;
+}
+
+// Words go on as they come, but a burst ends only when the line is whole.
+void CacheLines::forward_fill(const Request& read, Cycle line_ready, Response& response) {
+  if ((read.address % word_bytes) + read.data.size() <= word_bytes &&
+      read.words(read.word_bytes) == 1) {
+    response.last_word = response.first_word;
+    response.word_offsets.clear();
+    return;
+  }
+  const Address start = read.wanted_word();
+  const Address group = align_down(start, geometry().fill_bytes);
+  Burst burst(read);
+  burst.add(read.range(),
+            {.address = group, .data = burst_, .wanted = static_cast<std::uint32_t>(start - group)},
+            response);
+  if (read.words(read.word_bytes) > 1) {
+    const Address last = (start == read.address ? read.range().end() : start) - 1;
+    burst.add({last, 1}, [&](Address /*byte*/) { return line_ready; });
+  }
+  std::move(burst).finish(response);
 }
 
 bool CacheLines::debug_access(const Request& request) {

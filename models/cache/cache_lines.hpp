@@ -58,7 +58,10 @@ class CacheLines : public CachePort {
   Response read_group(Address address, Cycle at, AccessKind kind, Privilege privilege);
   void install(Address address, const Response& response, bool may_be_abandoned);
   Response write_back_group(Address member, std::uint32_t wanted, Cycle at);
+  Response access_lines(const Request& request);
   Response access_line(const Request& part);
+  /// Turns the response of a fill into that of the read which missed.
+  void forward_fill(const Request& read, Cycle line_ready, Response& response);
   void invalidate(Line& line);
 
   CacheSettings settings_;

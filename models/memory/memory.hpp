@@ -42,7 +42,7 @@ class Memory : public Model {
   Response transport(const Request& request) final {
     if (!range_.contains(request.range())) return Response::error(request);
     const Cycle start = std::max(request.at, free_);
-    const Response response = time_transfer(request, start);
+    Response response = time_transfer(request, start);
     if (!response.ok()) return response;
     contents_.access(request);
     free_ = response.last_word + 1;
@@ -67,18 +67,6 @@ class Memory : public Model {
     if (free_ != planned_last_word + 1) return false;
     free_ = last_word + 1;
     return true;
-  }
-
-  /// Where a wrapping burst starts: at the wanted word, whichever of its bytes is wanted.
-  static Address wanted_word(const Request& request) {
-    return std::max(request.address,
-                    align_down(request.address + request.wanted, request.word_bytes));
-  }
-
-  /// However fast the pins are, the bus carries one word a cycle.
-  static Response paced_by_bus(const Request& request, Cycle first_word, Cycle last_word) {
-    const Cycle other_words = request.words(request.word_bytes) - 1;
-    return {Status::ok, first_word, std::max(last_word, first_word + other_words)};
   }
 
  private:

@@ -1,8 +1,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "builtin.hpp"
+#include "bus/burst.hpp"
 #include "clock_crossing.hpp"
 #include "memory/memory.hpp"
 #include "memory/sdram_banks.hpp"
@@ -90,22 +92,38 @@ class Sdram final : public Memory {
 
  private:
   Response time_transfer(const Request& request, Cycle start) override {
-    const Address wanted = wanted_word(request);
+    const Address wanted = request.wanted_word();
+    const Address end = request.range().end();
+    const bool is_write = !request.is_read();
     Tick now = clock_.tick_from(start + params_.controller_cycles);
-    Tick first_word = 0;
-    for (Address at = request.address; at < request.range().end();) {
-      const Address end =
-          std::min(request.range().end(), align_down(at, params_.row_bytes) + params_.row_bytes);
-      const Tick length = ticks_for(at, end);
-      const Tick first_data = access(at, length, !request.is_read(), now);
-      if (wanted >= at && wanted < end) {
-        const Address word_end = align_down(wanted, request.word_bytes) + request.word_bytes;
-        first_word = first_data + ticks_for(wanted, std::min(end, word_end)) - 1;
-      }
-      now = first_data + length;
-      at = end;
+    // The usual burst, within a row and as fast as the bus, needs no time for each word.
+    if (end <= row_end(request.address) && clock_.is_platform_clock() &&
+        params_.width * params_.data_rate == request.word_bytes &&
+        request.address % request.word_bytes == 0) {
+      const Cycle words = request.words(request.word_bytes);
+      const Tick first_data = access(request.address, words, is_write, now);
+      return {Status::ok, first_data, first_data + words - 1};
     }
-    return paced_by_bus(request, clock_.cycle_ending(first_word), clock_.cycle_ending(now - 1));
+
+    // Rows go in address order, and the burst in the wanted word's row wraps around from it.
+    Burst burst(request);
+    for (Address at = request.address; at < end; at = row_end(at)) {
+      const AddressRange part{at, std::min(end, row_end(at)) - at};
+      const Tick length = ticks_for(at, part.end());
+      const Tick first_data = access(at, length, is_write, now);
+      const Address from = align_down(part.contains(wanted) ? wanted : at, params_.width);
+      const Address span = align_up(part.end(), params_.width) - align_down(at, params_.width);
+      burst.add(part, [&](Address byte) {
+        const Address unwrapped = byte < from ? byte + span : byte;
+        return clock_.cycle_ending(first_data + ticks_for(from, unwrapped + 1) - 1);
+      });
+      now = first_data + length;
+    }
+    return std::move(burst).response();
+  }
+
+  [[nodiscard]] Address row_end(Address address) const {
+    return align_up(address + 1, params_.row_bytes);
   }
 
   [[nodiscard]] Tick ticks_for(Address first, Address end) const {

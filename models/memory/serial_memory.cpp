@@ -1,7 +1,9 @@
 // Memories on a serial bus: NOR flash for execute-in-place, and PSRAM.
 #include <algorithm>
+#include <utility>
 
 #include "builtin.hpp"
+#include "bus/burst.hpp"
 #include "clock_crossing.hpp"
 #include "memory/memory.hpp"
 
@@ -48,25 +50,15 @@ class SerialMemory : public Memory {
     ++commands_;
     return std::max(now, may_select_) + header_ticks() + dummy;
   }
-  /// Returns the first tick after the data.
-  Tick move_data(Tick first_data, std::uint64_t bytes) {
-    const Tick end = first_data + ticks_for(bytes);
+  /// Moves `range`, wrapping around from the address `from`. Returns the first tick after that.
+  Tick move_data(Tick first_data, AddressRange range, Address from, Burst& burst) {
+    burst.add(range, [&](Address byte) {
+      const std::uint64_t before = (byte < from ? byte + range.size : byte) - from;
+      return clock_.cycle_ending(first_data + ticks_for(before + 1) - 1);
+    });
+    const Tick end = first_data + ticks_for(range.size);
     may_select_ = end + params_.deselect;
     return end;
-  }
-
-  /// The bytes that have to cross the pins before the wanted word is whole.
-  static std::uint64_t bytes_until_wanted(const Request& request, bool wraps) {
-    const Address word_end = std::min(
-        request.range().end(),
-        align_down(request.address + request.wanted, request.word_bytes) + request.word_bytes);
-    return word_end - (wraps ? wanted_word(request) : request.address);
-  }
-
-  [[nodiscard]] Response response(const Request& request, Tick after_wanted,
-                                  Tick after_last) const {
-    return paced_by_bus(request, clock_.cycle_ending(after_wanted - 1),
-                        clock_.cycle_ending(after_last - 1));
   }
 
  private:
@@ -92,12 +84,13 @@ class SerialFlash final : public SerialMemory {
   Response time_transfer(const Request& request, Cycle start) override {
     if (!request.is_read()) return Response::error(request);
     const bool continues = params_.continues && next_address_ == request.address;
-    const bool wraps = params_.wrap && !continues && wanted_word(request) != request.address;
+    const bool wraps = params_.wrap && !continues && request.wanted_word() != request.address;
     const Tick now = first_tick(start);
     const Tick first_data = continues ? now : send_command(now, params_.dummy);
     next_address_ = wraps ? address_limit : request.range().end();
-    return response(request, first_data + ticks_for(bytes_until_wanted(request, wraps)),
-                    move_data(first_data, request.data.size()));
+    Burst burst(request);
+    move_data(first_data, request.range(), wraps ? request.wanted_word() : request.address, burst);
+    return std::move(burst).response();
   }
 
   const Params& params_;
@@ -138,18 +131,14 @@ class Psram final : public SerialMemory {
           {request.range().end() - at, params_.page - (at % params_.page), longest_burst});
     };
 
-    const bool is_one_burst = burst_at(request.address) == request.data.size();
-    const std::uint64_t until_wanted = bytes_until_wanted(request, params_.wrap && is_one_burst);
+    const bool wraps = params_.wrap && burst_at(request.address) == request.data.size();
     Tick now = first_tick(start);
-    Tick after_wanted = 0;
-    for (std::uint64_t done = 0; done < request.data.size();) {
-      const std::uint64_t bytes = burst_at(request.address + done);
-      const Tick first_data = send_command(now, dummy);
-      if (done < until_wanted) after_wanted = first_data + ticks_for(until_wanted - done);
-      now = move_data(first_data, bytes);
-      done += bytes;
+    Burst burst(request);
+    for (Address at = request.address; at < request.range().end(); at += burst_at(at)) {
+      now = move_data(send_command(now, dummy), {at, burst_at(at)},
+                      wraps ? request.wanted_word() : at, burst);
     }
-    return response(request, after_wanted, now);
+    return std::move(burst).response();
   }
 
   const Params& params_;

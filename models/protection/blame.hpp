@@ -1,6 +1,8 @@
 // Splitting a transfer's delay among its causes.
 #pragma once
 
+#include <algorithm>
+
 #include "sealsim/transfer.hpp"
 
 namespace sealsim::protection {
@@ -25,8 +27,10 @@ inline Cause cause_of(AccessKind traffic, Cause for_data) {
 struct Blame {
   Waits& waits;
   Cycle mark;
+  Cycle end = never;  ///< Nothing later delays the transfer.
 
   void until(Cycle cycle, Cause cause) {
+    cycle = std::min(cycle, end);
     if (cycle <= mark) return;
     waits.*cause += cycle - mark;
     mark = cycle;

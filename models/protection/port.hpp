@@ -13,14 +13,8 @@ namespace sealsim::protection {
 
 class Port {
  public:
-  struct Transfer {
+  struct Transfer : Response {
     Cycle issued = 0;
-    Cycle first_word = 0;
-    Cycle last_word = 0;
-
-    [[nodiscard]] Cycle word(Cycle index, Cycle words) const {
-      return Response{.first_word = first_word, .last_word = last_word}.word(index, words);
-    }
   };
 
   Port(StatGroup* parent, Target& memory) : memory_(memory), stats_(parent, "traffic") {}
@@ -38,7 +32,7 @@ class Port {
                 std::uint32_t wanted) {
     const Request request{command, address, bytes,       std::max(at, free_at_),
                           kind,    wanted,  word_bytes_, privilege_};
-    const Response response = memory_.transport(request);
+    Response response = memory_.transport(request);
     free_at_ = response.last_word + 1;
     last_kind_ = kind;
     failed_ = failed_ || !response.ok();
@@ -50,10 +44,9 @@ class Port {
   Transfer transfer(Command command, AccessKind kind, Address address, ByteSpan bytes, Cycle at,
                     std::size_t wanted = 0) {
     at = std::max(at, free_at_);
-    const Response response =
-        send(command, kind, address, bytes, at, static_cast<std::uint32_t>(wanted));
-    if (kind <= AccessKind::fetch) bus_wait_ += response.waits.bus;
-    return {at, response.first_word, response.last_word};
+    Transfer made{send(command, kind, address, bytes, at, static_cast<std::uint32_t>(wanted)), at};
+    if (kind <= AccessKind::fetch) bus_wait_ += made.waits.bus;
+    return made;
   }
 
   void end_early(Cycle last_word) { free_at_ = last_word + 1; }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "blame.hpp"
+#include "bus/burst.hpp"
 #include "metadata.hpp"
 #include "pad_history.hpp"
 
@@ -89,9 +90,11 @@ class Region {
     bool regrouped = false;
   };
 
+  /// A unit's share of a read, as if its words came together.
   struct Delivery {
     Cycle first = 0;
     Cycle last = 0;
+    Cycle put_off = 0;  ///< Those before the wanted one, which end a burst of several units.
   };
 
   [[nodiscard]] Codec make_codec() const;
@@ -115,14 +118,24 @@ class Region {
   [[nodiscard]] bool withholds_bad_data() const { return on_alarm_ != AlarmAction::log; }
 
   // Reading.
-  Opened fetch_and_open(Work& work, Cycle at, AccessKind kind, std::size_t burst_start = 0);
-  Opened open(Work& work, Cycle at, Cycle counters_arrived, AccessKind kind,
-              std::size_t burst_start);
-  Opened fetch_unit(Work& work, Cycle at, AccessKind kind, std::size_t burst_start);
-  void check_tag(Work& work, Opened& opened, std::size_t burst_start);
-  Delivery deliver(const Work& work, const Opened& opened, Cycle not_before, std::size_t first_byte,
-                   std::size_t last_byte, Cycle words);
+  Opened fetch_and_open(Work& work, Cycle at, AccessKind kind);
+  Opened open(Work& work, Cycle at, Cycle counters_arrived, AccessKind kind);
+  Opened fetch_unit(Work& work, Cycle at, AccessKind kind);
+  Arrival time_ciphertext(const Work& work, const Port::Transfer& data);
+  void check_tag(Work& work, Opened& opened);
+  Arrival time_checks(const Unit& unit, Engine::Results signed_at);
   void announce(const Work& work, const Opened& opened, Opening opening);
+
+  // Releasing what was read.
+  [[nodiscard]] std::size_t burst_start(std::size_t wanted) const;
+  /// When the byte at `address` may leave for the requester.
+  [[nodiscard]] Cycle release_of(const Work& work, const Opened& opened, Address address) const;
+  /// When fewer than `window` units are in use unchecked. This one then counts among them.
+  Cycle enter_window(const Opened& opened);
+  /// `burst` is made when it is first needed, since most reads are of one unit, released whole.
+  Delivery deliver(const Request& request, const Work& work, const Opened& opened, bool is_first,
+                   std::optional<Burst>& burst);
+  void blame_parts(Blame& blame, const Work& work, const Opened& opened, const Slice& slice) const;
 
   // Writing.
   /// Adds one unit to `response`, and returns when its ciphertext and tag exist.
@@ -172,6 +185,10 @@ class Region {
   /// When the checks of the units last released early end, as a ring.
   std::vector<Cycle> unchecked_;
   std::size_t oldest_unchecked_ = 0;
+  // What the Arrivals of the unit that is being opened point to.
+  std::vector<Cycle> ciphertext_cycles_;
+  std::vector<Cycle> plaintext_cycles_;
+  std::vector<Cycle> check_cycles_;
 };
 
 }  // namespace sealsim::protection

@@ -2,28 +2,48 @@
 // pad is made while the data travel and each hash while the next node does.
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "region_steps.hpp"
 
 namespace sealsim::protection {
 
-Region::Opened Region::fetch_unit(Work& work, Cycle at, AccessKind kind, std::size_t burst_start) {
-  Unit& unit = work.unit;
-  const Address address = plan_.stored_at(work.index);
-  const Port::Transfer data =
-      datapath_.port.transfer(Command::read, kind, address, work.stored, at, burst_start);
-
+Arrival Region::time_ciphertext(const Work& work, const Port::Transfer& data) {
   // A word can flow on in the cycle in which it comes, or leave a buffer in the next.
   const std::uint32_t word_bytes = datapath_.port.word_bytes();
   const bool flows =
       streams_ && (release_ != Release::word_by_word || shape_.check_bytes <= word_bytes);
   const Cycle buffering = flows ? 0 : 1;
-  const Cycle words = words_of(shape_.stored_bytes, address);
-  const Cycle last = plan_.inline_tag_bytes == 0
-                         ? data.last_word
-                         : data.word(words - 1, words_of(work.stored.size(), address));
-  unit.ciphertext_ready = {data.first_word + buffering, last + buffering,
-                           static_cast<std::size_t>(words), word_bytes};
+  const Address address = plan_.stored_at(work.index);
+  const Cycle moved = words_of(work.stored.size(), address);
+  const std::size_t skew = address & (word_bytes - 1);
+  if (data.word_offsets.empty() && skew == 0) {
+    const Cycle words = words_of(shape_.stored_bytes);
+    return {data.first_word + buffering, data.word(words - 1, moved) + buffering,
+            static_cast<std::size_t>(words), word_bytes};
+  }
+
+  // A unit that starts within a word is timed in pieces so small that none spans two.
+  const std::size_t piece = std::size_t{1} << std::countr_zero(skew | word_bytes);
+  ciphertext_cycles_.clear();
+  for (std::size_t at = 0; at < shape_.stored_bytes; at += piece) {
+    ciphertext_cycles_.push_back(data.word(words_of(at + 1, address) - 1, moved) + buffering);
+  }
+  return {ciphertext_cycles_.front(), ciphertext_cycles_.back(), ciphertext_cycles_.size(), piece,
+          ciphertext_cycles_};
+}
+
+Region::Opened Region::fetch_unit(Work& work, Cycle at, AccessKind kind) {
+  Unit& unit = work.unit;
+  Opened opened{.data = datapath_.port.transfer(Command::read, kind, plan_.stored_at(work.index),
+                                                work.stored, at, unit.burst_start),
+                .checked = {}};
+  const Port::Transfer& data = opened.data;
+  unit.ciphertext_ready = time_ciphertext(work, data);
+  if (streams_ || shape_.check_bytes < shape_.unit_bytes) {
+    plaintext_cycles_.resize(unit.ciphertext_ready.words);
+    unit.plaintext_cycles = plaintext_cycles_;
+  }
 
   unit.tag_ready = plan_.inline_tag_bytes == 0 ? at : data.last_word + 1;
   if (plan_.zones[tag_zone].exists()) {
@@ -33,26 +53,40 @@ Region::Opened Region::fetch_unit(Work& work, Cycle at, AccessKind kind, std::si
     metadata_.confirm(tags, true);
     unit.tag_ready = tags.arrived;
   }
-  return {
-      .data = data, .fetched = std::max(unit.ciphertext_ready.last, unit.tag_ready), .checked = {}};
+  opened.fetched = std::max(unit.ciphertext_ready.last, unit.tag_ready);
+  return opened;
 }
 
-void Region::check_tag(Work& work, Opened& opened, std::size_t burst_start) {
+// An authenticator times its first and last piece, and those between follow their plaintext alike.
+Arrival Region::time_checks(const Unit& unit, Engine::Results signed_at) {
+  const auto compared = [&](Cycle cycle) {
+    return std::max(cycle, unit.tag_ready) + scheme_.compare_cycles;
+  };
+  const std::size_t piece = shape_.check_bytes;
+  if (piece == shape_.unit_bytes) return Arrival::at(compared(signed_at.last));
+
+  const Arrival& plaintext = unit.plaintext_ready;
+  const Arrival lag{signed_at.first - plaintext.of(piece), signed_at.last - plaintext.last,
+                    shape_.unit_bytes / piece, piece};
+  check_cycles_.clear();
+  for (std::size_t bytes = piece; bytes <= shape_.unit_bytes; bytes += piece) {
+    check_cycles_.push_back(compared(plaintext.of(bytes) + lag.of(bytes)));
+  }
+  return {check_cycles_.front(), check_cycles_.back(), lag.words, piece, check_cycles_};
+}
+
+void Region::check_tag(Work& work, Opened& opened) {
   Unit& unit = work.unit;
   if (!scheme_.overlap) unit.ciphertext_ready = Arrival::at(unit.plaintext_ready.last);
   std::array<std::uint8_t, max_tag_bytes> buffer;
   const ByteSpan computed(buffer.data(), shape_.tag_bytes);
-  const Engine::Results ready = codec_.authenticator->sign(unit, computed);
-
-  const std::size_t pieces = shape_.unit_bytes >> std::countr_zero(shape_.check_bytes);
-  opened.checked = {std::max(ready.first, unit.tag_ready) + scheme_.compare_cycles,
-                    std::max(ready.last, unit.tag_ready) + scheme_.compare_cycles, pieces,
-                    shape_.check_bytes};
+  opened.checked = time_checks(unit, codec_.authenticator->sign(unit, computed));
   if (std::memcmp(computed.data(), work.tag.data(), computed.size()) == 0) return;
 
+  const std::size_t pieces = opened.checked.words;
   const std::size_t share = computed.size() / pieces;
   for (std::size_t order = 0; order < pieces; ++order) {
-    const std::size_t at = ((burst_start / shape_.check_bytes) + order) % pieces * share;
+    const std::size_t at = ((unit.burst_start / shape_.check_bytes) + order) % pieces * share;
     if (std::memcmp(&computed[at], &work.tag[at], share) != 0) {
       opened.fail("a unit does not match its tag",
                   opened.checked.of((order + 1) * shape_.check_bytes));
@@ -60,16 +94,15 @@ void Region::check_tag(Work& work, Opened& opened, std::size_t burst_start) {
   }
 }
 
-Region::Opened Region::open(Work& work, Cycle at, Cycle counters_arrived, AccessKind kind,
-                            std::size_t burst_start) {
+Region::Opened Region::open(Work& work, Cycle at, Cycle counters_arrived, AccessKind kind) {
   Unit& unit = work.unit;
-  Opened opened = fetch_unit(work, at, kind, burst_start);
+  Opened opened = fetch_unit(work, at, kind);
   unit.counters_ready = time_counters(scheme_.overlap ? counters_arrived
                                                       : std::max(counters_arrived, opened.fetched));
 
   const bool cipher_passed = decipher(codec_, work);
   opened.checked = Arrival::at(unit.plaintext_ready.last);
-  if (codec_.authenticator) check_tag(work, opened, burst_start);
+  if (codec_.authenticator) check_tag(work, opened);
   if (shape_.cipher_checks) {
     const Cycle compared = unit.plaintext_ready.last + scheme_.compare_cycles;
     opened.checked = Arrival::at(std::max(opened.checked.last, compared));
@@ -89,8 +122,7 @@ Region::Opened Region::open(Work& work, Cycle at, Cycle counters_arrived, Access
   return opened;
 }
 
-Region::Opened Region::fetch_and_open(Work& work, Cycle at, AccessKind kind,
-                                      std::size_t burst_start) {
+Region::Opened Region::fetch_and_open(Work& work, Cycle at, AccessKind kind) {
   prepare(work.index);
   Item counters;
   counters.arrived = at;
@@ -98,37 +130,11 @@ Region::Opened Region::fetch_and_open(Work& work, Cycle at, AccessKind kind,
     metadata_.fetch(counters, counter_zone, work.index, at);
     read_counters(work, counters.bytes);
   }
-  Opened opened = open(work, at, counters.arrived, kind, burst_start);
+  Opened opened = open(work, at, counters.arrived, kind);
   const Tree::Verdict verdict = metadata_.confirm(counters, false);
   if (plan_.has_tree()) opened.verified = std::max(opened.verified, verdict.ready);
   if (!verdict.passed) opened.fail("a unit's counters do not match the tree", verdict.ready);
   return opened;
-}
-
-// `first_byte` and `last_byte` count from the start of the memory's burst.
-Region::Delivery Region::deliver(const Work& work, const Opened& opened, Cycle not_before,
-                                 std::size_t first_byte, std::size_t last_byte, Cycle words) {
-  const Arrival& plaintext = work.unit.plaintext_ready;
-  Delivery delivery;
-  if (checks_ && release_ == Release::after_check) {
-    delivery.first = std::max(plaintext.last, opened.done());
-  } else if (release_ == Release::word_by_word) {
-    delivery.first = std::max(opened.checked.of(first_byte + 1), opened.verified);
-    // The last piece's words leave one by one after its check.
-    delivery.last =
-        opened.checked.of(last_byte + 1) + std::min(words, words_of(shape_.check_bytes)) - 1;
-  } else {
-    delivery = {plaintext.of(first_byte + 1), plaintext.of(last_byte + 1)};
-    if (checks_) {
-      Cycle& oldest = unchecked_[oldest_unchecked_];
-      delivery.first = std::max(delivery.first, oldest);
-      oldest = opened.done();
-      if (++oldest_unchecked_ == unchecked_.size()) oldest_unchecked_ = 0;
-    }
-  }
-  delivery.first = std::max(delivery.first, not_before);
-  delivery.last = std::max(delivery.last, delivery.first + words - 1);
-  return delivery;
 }
 
 void Region::announce(const Work& work, const Opened& opened, Opening opening) {
@@ -139,55 +145,117 @@ void Region::announce(const Work& work, const Opened& opened, Opening opening) {
   for (PlaintextObserver* observer : datapath_.observers) observer->opened(opening);
 }
 
+// An inline tag has to come last, so that burst cannot wrap.
+std::size_t Region::burst_start(std::size_t wanted) const {
+  if (!streams_ || plan_.inline_tag_bytes != 0) return 0;
+  const std::size_t piece = release_ == Release::word_by_word ? shape_.check_bytes : 1;
+  return align_down(wanted, std::max<std::size_t>(datapath_.port.word_bytes(), piece));
+}
+
+Cycle Region::release_of(const Work& work, const Opened& opened, Address address) const {
+  const Unit& unit = work.unit;
+  if (checks_ && release_ == Release::after_check) {
+    return std::max(unit.plaintext_ready.last, opened.done());
+  }
+  const std::size_t bytes = ((address - unit.burst_start) & (shape_.unit_bytes - 1)) + 1;
+  return release_ == Release::word_by_word ? std::max(opened.checked.of(bytes), opened.verified)
+                                           : unit.plaintext_ready.of(bytes);
+}
+
+Cycle Region::enter_window(const Opened& opened) {
+  if (!checks_ || release_ != Release::before_check) return 0;
+  const Cycle room = std::exchange(unchecked_[oldest_unchecked_], opened.done());
+  if (++oldest_unchecked_ == unchecked_.size()) oldest_unchecked_ = 0;
+  return room;
+}
+
+Region::Delivery Region::deliver(const Request& request, const Work& work, const Opened& opened,
+                                 bool is_first, std::optional<Burst>& burst) {
+  const Cycle not_before = std::max(request.at + 1, enter_window(opened));
+  const auto release = [&](Address byte) {
+    return std::max(not_before, release_of(work, opened, byte));
+  };
+  const Slice slice = slice_of(request, work.index);
+  const AddressRange range{work.unit.address + slice.offset, slice.data.size()};
+  if (!burst) {
+    const Address first_byte = work.unit.address + work.unit.burst_start;
+    const Cycle soonest = release(first_byte);
+    if (range == request.range() && soonest == release(first_byte - 1)) {
+      return {soonest, soonest + slice.words - 1};
+    }
+    burst.emplace(request);
+  }
+
+  burst->add(range, release);
+  const Address start = is_first ? request.wanted_word() : range.base;
+  Delivery delivery{burst->departure(start), burst->departure(range.end() - 1)};
+  if (start != range.base) {
+    delivery.put_off = words_of(start - range.base, range.base);
+    delivery.last = range == request.range()
+                        ? burst->departure(start - 1)
+                        : std::max(delivery.last + delivery.put_off, release(start - 1));
+  }
+  return delivery;
+}
+
+void Region::blame_parts(Blame& blame, const Work& work, const Opened& opened,
+                         const Slice& slice) const {
+  const Unit& unit = work.unit;
+  const Cycle other_words = slice.words - 1;
+  const std::size_t last_to_come = streams_ && slice.offset >= unit.burst_start
+                                       ? slice.offset + slice.data.size() - unit.burst_start
+                                       : shape_.unit_bytes;
+  if (!scheme_.overlap) blame.until(opened.fetched + other_words, cipher_cause_);
+  if (shape_.uses_pad) blame.until(unit.counters_ready + other_words, &Waits::counter);
+  blame.until(unit.plaintext_ready.first + other_words, cipher_cause_);
+  blame.until(unit.plaintext_ready.of(last_to_come), cipher_cause_);
+  if (streams_) {
+    // Any word that waits for its block of the pad holds up those behind it.
+    const std::size_t word_bytes = datapath_.port.word_bytes();
+    Cycle behind = 1;
+    for (std::size_t less = word_bytes; less < last_to_come && behind < other_words;
+         less += word_bytes) {
+      blame.until(unit.plaintext_ready.of(last_to_come - less) + behind++, cipher_cause_);
+    }
+  }
+  if (shape_.tag_bytes != 0 || shape_.cipher_checks) {
+    blame.until(opened.checked.last + other_words, &Waits::tag);
+  }
+  blame.until(never, plan_.has_tree() ? &Waits::tree : (checks_ ? &Waits::tag : cipher_cause_));
+}
+
 [[gnu::flatten]] Response Region::read(const Request& request) {
   const std::uint64_t first = index_of(request.address);
   const std::uint64_t last = index_of(request.range().end() - 1);
-  const Address wanted =
-      request.address + std::min<std::size_t>(request.wanted, request.data.size() - 1);
-  Response response{.last_word = request.at};
+  const Address wanted = request.wanted_word();
+  Response response;
+  std::optional<Burst> burst;
+  Delivery delivery;
+  Cycle bare_first_word = 0;
   std::uint64_t index = index_of(wanted);
   for (std::uint64_t count = 0; count <= last - first;
        ++count, index = index == last ? first : index + 1) {
+    const bool is_first = count == 0;
     const Slice slice = slice_of(request, index);
     Work work(plan_, index, datapath_.engines);
-    const std::size_t start = count == 0 ? wanted - work.unit.address : slice.offset;
-    // An inline tag has to come last, so that burst cannot wrap.
-    const std::size_t burst_start =
-        streams_ && plan_.inline_tag_bytes == 0
-            ? align_down(start, std::max<std::size_t>(
-                                    request.word_bytes,
-                                    release_ == Release::word_by_word ? shape_.check_bytes : 1))
-            : 0;
-    const std::size_t last_byte = streams_ && slice.offset >= burst_start
-                                      ? slice.offset + slice.data.size() - 1 - burst_start
-                                      : shape_.unit_bytes - 1;
+    work.unit.burst_start = burst_start(is_first ? wanted - work.unit.address : slice.offset);
     const Cycle port_free = datapath_.port.free_at();
     const Cause port_cause = cause_of(datapath_.port.last_kind(), cipher_cause_);
 
     ++datapath_.units_read;
-    const Opened opened = fetch_and_open(work, request.at, request.kind, burst_start);
-    const Delivery delivery =
-        deliver(work, opened, response.last_word + 1, start - burst_start, last_byte, slice.words);
+    const Opened opened = fetch_and_open(work, request.at, request.kind);
+    const Cycle previous_end = delivery.last - delivery.put_off;
+    delivery = deliver(request, work, opened, is_first, burst);
 
     // Delays count at the last word, against one unbroken burst from the same memory.
     const Cycle own = own_time(opened.data, work, slice.words);
     const Cycle own_first = opened.data.first_word - opened.data.issued;
-    const Cycle burst = slice.words - 1;
-    const Arrival& plaintext = work.unit.plaintext_ready;
-    Blame blame{response.waits,
-                (count == 0 ? request.at : response.last_word + 1 - own_first) + own};
-    const auto charge = [&](Cycle cycle, Cause cause) {
-      blame.until(std::min(cycle, delivery.last), cause);
-    };
-    charge(port_free + own, port_cause);
-    charge(opened.data.issued + own, &Waits::counter);
-    if (!scheme_.overlap) charge(opened.fetched + burst, cipher_cause_);
-    if (shape_.uses_pad) charge(work.unit.counters_ready + burst, &Waits::counter);
-    charge(std::max(plaintext.first + burst, plaintext.of(last_byte + 1)), cipher_cause_);
-    if (shape_.tag_bytes != 0 || shape_.cipher_checks)
-      charge(opened.checked.last + burst, &Waits::tag);
-    charge(delivery.last,
-           plan_.has_tree() ? &Waits::tree : (checks_ ? &Waits::tag : cipher_cause_));
+    if (is_first) bare_first_word = request.at + own_first;
+    Blame blame{response.waits, (is_first ? request.at : previous_end + 1 - own_first) + own,
+                delivery.last};
+    blame.until(port_free + own, port_cause);
+    blame.until(opened.data.issued + own, &Waits::counter);
+    blame_parts(blame, work, opened, slice);
 
     const bool failed = opened.failure != nullptr;
     const bool withheld = failed && withholds_bad_data() && opened.failed_at <= delivery.first;
@@ -196,24 +264,28 @@ void Region::announce(const Work& work, const Opened& opened, Opening opening) {
                {.kind = request.kind,
                 .plaintext = {},
                 .requested = {work.unit.address + slice.offset, slice.data.size()},
-                .released = withheld ? never : delivery.first});
+                .released = withheld ? never : delivery.first,
+                .release_of = [&](Address byte) {
+                  return withheld ? never
+                                  : std::max(delivery.first, release_of(work, opened, byte));
+                }});
     }
     if (failed) alarm(opened.failed_at, work, opened.failure);
     if (withheld) {
       std::ranges::fill(request.data, 0);
       response.status = Status::rejected;
       response.first_word = response.last_word = delivery.first;
-      break;
+      return response;
     }
     std::memcpy(slice.data.data(), &work.unit.plaintext[slice.offset], slice.data.size());
-    if (count == 0) {
-      response.first_word = delivery.first;
-      datapath_.read_latency.add(delivery.first - request.at);
-      datapath_.read_added.add(delivery.first - request.at - own_first);
-    }
-    response.last_word = delivery.last;
     datapath_.cache.relieve(request.at);
   }
+
+  response.first_word = delivery.first;
+  response.last_word = delivery.last;
+  if (burst) std::move(*burst).finish(response);
+  datapath_.read_latency.add(response.first_word - request.at);
+  datapath_.read_added.add(response.first_word - bare_first_word);
   return response;
 }
 

@@ -117,7 +117,7 @@ void Region::note_pad(const Work& work) {
     prepare(index);
     Work work(plan_, index, datapath_.engines);
     read_counters(work, before);
-    const Opened opened = open(work, at, at, AccessKind::data, 0);
+    const Opened opened = open(work, at, at, AccessKind::data);
     at = std::max(opened.done(), work.unit.plaintext_ready.last);
     if (!admit(work, opened, Purpose::reencryption, {})) continue;
 

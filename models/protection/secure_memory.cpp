@@ -1,9 +1,11 @@
 // The secure memory controller: it sends each transfer to the regions that it falls in.
 #include <algorithm>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "builtin.hpp"
+#include "bus/burst.hpp"
 #include "bus/early_release.hpp"
 #include "parts/parts.hpp"
 #include "region.hpp"
@@ -191,7 +193,8 @@ class SecureMemory final : public Model,
   /// Serves the regions one after another, in address order.
   [[gnu::noinline]] Response split(const Request& request) {
     Response whole{.last_word = request.at - 1};
-    const Address wanted = request.address + request.wanted;
+    Burst burst(request);
+    const Address wanted = request.wanted_word();
     for_each_part(request, [&](std::size_t region, Request part) {
       if (!whole.ok()) return;
       const bool has_wanted = part.range().contains(wanted);
@@ -205,7 +208,9 @@ class SecureMemory final : public Model,
       whole.status = response.status;
       whole.last_word = response.last_word;
       whole.waits += response.waits;
+      burst.add(part.range(), part, response);
     });
+    if (whole.ok() && request.is_read()) std::move(burst).finish(whole);
     return whole;
   }
 

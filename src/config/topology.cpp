@@ -170,6 +170,12 @@ std::vector<std::string> Topology::masters() const {
   return names;
 }
 
+std::map<std::string, const ModelParams*> Topology::components() const {
+  std::map<std::string, const ModelParams*> all;
+  for (const auto& [name, vertex] : vertices_) all[name] = vertex.params;
+  return all;
+}
+
 std::vector<AddressRange> Topology::memory_of(const std::string& master) const {
   std::map<std::string, std::vector<AddressRange>> memory;
   for (const std::string& name : std::views::reverse(order_)) {

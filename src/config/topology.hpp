@@ -29,6 +29,7 @@ class Topology final : public Wiring {
   [[nodiscard]] std::vector<AddressRange> reaching(const std::string& component,
                                                    AddressRange range) const override;
   [[nodiscard]] std::vector<std::string> masters() const override;
+  [[nodiscard]] std::map<std::string, const ModelParams*> components() const override;
 
   /// Every component's name, each before those that it passes transfers on to.
   [[nodiscard]] const std::vector<std::string>& upstream_first() const { return order_; }

@@ -17,6 +17,7 @@ class NoWiring final : public Wiring {
     return {range};
   }
   [[nodiscard]] std::vector<std::string> masters() const override { return {}; }
+  [[nodiscard]] std::map<std::string, const ModelParams*> components() const override { return {}; }
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 
 namespace sealsim {
 namespace {
@@ -65,7 +66,7 @@ Response InitiatorPort::transport(const Request& request) {
   }
   const Cycle last_word = annotated - extension_.lag;
   return {extension_.rejected ? Status::rejected : status, last_word - extension_.burst_cycles,
-          last_word, extension_.waits};
+          last_word, extension_.waits, std::move(extension_.word_offsets)};
 }
 
 bool InitiatorPort::debug_transport(const Request& request) {
@@ -101,7 +102,7 @@ void TargetPort::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time
     request.word_bytes = extension->word_bytes;
   }
 
-  const Response response = model_.transport(request);
+  Response response = model_.transport(request);
 
   const auto& [answer_delay, lag] = time_.annotate(response.last_word);
   delay = answer_delay;
@@ -115,6 +116,7 @@ void TargetPort::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time
     extension->answered = true;
     extension->rejected = response.status == Status::rejected;
     extension->burst_cycles = response.last_word - response.first_word;
+    extension->word_offsets.swap(response.word_offsets);
     extension->waits = response.waits;
   }
 }

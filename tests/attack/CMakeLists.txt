@@ -2,7 +2,6 @@ sealsim_add_tests(attack_tests
   attacks_test.cpp
   campaign_test.cpp
   chance_test.cpp
-  ../models/protection/rig.cpp
 )
-target_link_libraries(attack_tests PRIVATE sealsim_study)
+target_link_libraries(attack_tests PRIVATE protection_rig sealsim_study)
 add_dependencies(attack_tests workloads)

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -70,7 +71,9 @@ struct Opening {
   ByteView plaintext;      ///< The whole unit, or the transfer if it is unprotected.
   AddressRange requested;  ///< The part that the transfer reads or overwrites.
   Cycle released = never;  ///< When the chip could first use it; `never` if it was held back.
-  Cycle checked = never;   ///< When its check ended; `never` if it has none.
+  /// If set, when it could first use the requested byte at an address, which may be later.
+  std::function<Cycle(Address)> release_of{};
+  Cycle checked = never;  ///< When its check ended; `never` if it has none.
   bool passed = true;
 };
 

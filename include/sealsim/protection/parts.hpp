@@ -6,6 +6,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -57,19 +58,21 @@ class PartFamily {
   PartFamily() = default;
 };
 
-/// When the words of a unit can be used. They come at an even pace.
+/// When the words of a unit can be used, in the order in which they come.
 struct Arrival {
   Cycle first = 0;
   Cycle last = 0;
   std::size_t words = 1;
-  std::size_t word_bytes = max_stored_bytes;
+  std::size_t word_bytes = max_stored_bytes;  ///< A power of two.
+  std::span<const Cycle> each{};  ///< For each word, or empty if they come at an even pace.
 
   static Arrival at(Cycle cycle) { return {cycle, cycle}; }
 
   /// When the first `bytes` to come are all there.
   [[nodiscard]] Cycle of(std::size_t bytes) const {
-    const std::size_t word = (bytes - 1) / word_bytes;
+    const std::size_t word = (bytes - 1) >> std::countr_zero(word_bytes);
     if (word + 1 >= words) return last;
+    if (!each.empty()) return each[word];
     return first + ((last - first) * static_cast<Cycle>(word) / static_cast<Cycle>(words - 1));
   }
 };
@@ -89,6 +92,10 @@ struct Unit {
   Arrival plaintext_ready;
   Arrival ciphertext_ready;
   Cycle tag_ready = 0;  ///< Of the stored tag, when opening.
+  /// When opening, the offset of the first byte to come. The rest wrap around from there.
+  std::size_t burst_start = 0;
+  /// Room for `plaintext_ready.each`, if the controller makes use of each word's time.
+  std::span<Cycle> plaintext_cycles;
 
   /// The counter of the unit's 16-byte block `index`.
   [[nodiscard]] std::uint64_t counter(std::size_t index = 0) const {

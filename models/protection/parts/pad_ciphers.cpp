@@ -35,7 +35,11 @@ class PadCipher : public Cipher {
   }
   bool decrypt(Unit& unit) final {
     apply(unit, unit.ciphertext, unit.plaintext);
-    time(unit, unit.ciphertext_ready, unit.plaintext_ready);
+    if (unit.plaintext_cycles.empty()) {
+      time(unit, unit.ciphertext_ready, unit.plaintext_ready);
+    } else {
+      time_each_word(unit);
+    }
     return true;
   }
 
@@ -63,6 +67,25 @@ class PadCipher : public Cipher {
     unit.pad_ready = pads.first;
     output = {std::max(input.first, pads.first) + xor_cycles_,
               std::max(input.last, pads.last) + xor_cycles_, input.words, input.word_bytes};
+  }
+
+  /// The blocks of the pad are made in the order in which the burst needs them.
+  void time_each_word(Unit& unit) const {
+    const Arrival& input = unit.ciphertext_ready;
+    const std::span<Cycle> output = unit.plaintext_cycles;
+    const std::size_t blocks = pad_bytes_ / block_bytes;
+    std::size_t made = 0;
+    Cycle pad = 0;
+    for (std::size_t word = 0; word < output.size(); ++word) {
+      const std::size_t bytes = (word + 1) * input.word_bytes;
+      const std::size_t needed = divide_up((unit.burst_start % block_bytes) + bytes, block_bytes);
+      for (; made < std::min(needed, blocks); ++made) {
+        pad = std::max(pad, unit.engines->aes.issue(unit.counters_ready).last);
+        if (((unit.burst_start / block_bytes) + made) % blocks == 0) unit.pad_ready = pad;
+      }
+      output[word] = std::max(input.of(bytes), pad) + xor_cycles_;
+    }
+    unit.plaintext_ready = {output.front(), output.back(), output.size(), input.word_bytes, output};
   }
 
   Aes aes_;

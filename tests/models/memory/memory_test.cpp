@@ -154,7 +154,7 @@ TEST(SerialFlash, LanesRateAndSizeSetTheAddressAndData) {
             [](Master& m) { EXPECT_WORDS(m.read(0, 16, 0), 8 + 2 + 6 + 2, 24); });
   on_memory(R"({"type": "serial_flash", "wrap": false})", [](Master& m) {
     m.bytes.resize(16);
-    EXPECT_WORDS(m.transport({.data = m.bytes, .wanted = 8}), 20 + 24, 52);
+    EXPECT_WORDS(m.transport({.data = m.bytes, .wanted = 8}), 20 + 24, 52 + 2);
   });
 }
 

@@ -1,12 +1,17 @@
+# The attacks' tests use it too.
+add_library(protection_rig STATIC rig.cpp)
+target_link_libraries(protection_rig PUBLIC sealsim_test_support)
+target_precompile_headers(protection_rig REUSE_FROM sealsim_test_support)
+
 sealsim_add_tests(protection_tests
   agreement_test.cpp
+  arrival_test.cpp
   known_answers_test.cpp
   own_part_test.cpp
   regions_test.cpp
-  rig.cpp
   tampering_test.cpp
   timing_test.cpp
   workloads_test.cpp
 )
-target_link_libraries(protection_tests PRIVATE OpenSSL::Crypto)
+target_link_libraries(protection_tests PRIVATE protection_rig OpenSSL::Crypto)
 add_dependencies(protection_tests workloads)

@@ -1,0 +1,83 @@
+// For a target whose bytes are ready at an uneven pace, or in another order than they are wanted.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+#include "sealsim/transfer.hpp"
+
+namespace sealsim {
+
+/// Times a request's words: each leaves once its bytes are ready and the word before it has left.
+class Burst {
+ public:
+  /// Words leave at least `gap` cycles apart. `request` must outlive this.
+  explicit Burst(const Request& request, Cycle gap = 1)
+      : request_(request),
+        gap_(gap),
+        cycles_(static_cast<std::size_t>(request.words(request.word_bytes))) {}
+
+  /// `ready` says when a byte of `range` is ready, given its address. It is asked about the last
+  /// byte of each word.
+  template <class Ready>
+  void add(AddressRange range, Ready ready) {
+    std::size_t index = index_of(range.base);
+    for (Address at = range.base; at < range.end();) {
+      at = std::min(range.end(), align_up(at + 1, request_.word_bytes));
+      cycles_[index] = std::max(cycles_[index], ready(at - 1));
+      paced_ = std::min(paced_, index);
+      if (++index == cycles_.size()) index = 0;
+    }
+  }
+
+  /// Takes the times of `range` from another transfer, which has brought it.
+  void add(AddressRange range, const Request& other, const Response& answer) {
+    const Cycle words = other.words(other.word_bytes);
+    add(range, [&](Address byte) { return answer.word(other.word_of(byte), words); });
+  }
+
+  /// When the word that holds `byte` leaves. Those before it must have been added.
+  Cycle departure(Address byte) { return pace_through(index_of(byte)); }
+
+  /// Sets the times of `response`.
+  void finish(Response& response) && {
+    response.last_word = pace_through(cycles_.size() - 1);
+    response.first_word = cycles_.front();
+    bool is_even = true;
+    const Cycle step = cycles_.size() > 1 ? cycles_[1] - cycles_[0] : 0;
+    Cycle if_even = 0;
+    for (Cycle& cycle : cycles_) {
+      cycle -= response.first_word;
+      is_even = is_even && cycle == if_even;
+      if_even += step;
+    }
+    response.word_offsets = is_even ? std::vector<Cycle>() : std::move(cycles_);
+  }
+
+  [[nodiscard]] Response response() && {
+    Response response;
+    std::move(*this).finish(response);
+    return response;
+  }
+
+ private:
+  [[nodiscard]] std::size_t index_of(Address byte) const {
+    return static_cast<std::size_t>(request_.word_of(byte));
+  }
+
+  Cycle pace_through(std::size_t index) {
+    for (; paced_ <= index; ++paced_) {
+      if (paced_ != 0) cycles_[paced_] = std::max(cycles_[paced_], cycles_[paced_ - 1] + gap_);
+    }
+    return cycles_[index];
+  }
+
+  const Request& request_;
+  Cycle gap_;
+  std::vector<Cycle> cycles_;  ///< From the wanted word on.
+  std::size_t paced_ = 0;      ///< So many already wait for those before them.
+};
+
+}  // namespace sealsim
