@@ -35,6 +35,7 @@ add_library(sealsim_models SHARED
   protection/parts/trees.cpp
   protection/plan.cpp
   protection/region.cpp
+  protection/region_open.cpp
   protection/region_read.cpp
   protection/region_write.cpp
   protection/scheme.cpp

@@ -6,6 +6,9 @@ add_library(sealsim SHARED
   api/model_params.cpp
   api/params.cpp
   api/program.cpp
+  api/protection/crypto.cpp
+  api/protection/engine.cpp
+  api/protection/ghash.cpp
   api/registers.cpp
   api/registry.cpp
   api/sparse_bytes.cpp
@@ -39,9 +42,6 @@ add_library(sealsim SHARED
   platform/tlm_ports.cpp
   platform/trace_writer.cpp
   platform/vcd_writer.cpp
-  protection_api/crypto.cpp
-  protection_api/engine.cpp
-  protection_api/ghash.cpp
 )
 target_include_directories(sealsim
   PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"

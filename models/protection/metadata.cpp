@@ -4,10 +4,9 @@
 
 namespace sealsim::protection {
 
-Metadata::Metadata(Datapath& datapath, const RegionPlan& plan, PartContext& context)
-    : datapath_(datapath),
-      plan_(plan),
-      tree_(plan.has_tree() ? plan.scheme->tree.make(context) : nullptr) {
+Metadata::Metadata(Datapath& datapath, const RegionPlan& plan) : datapath_(datapath), plan_(plan) {
+  PartContext context{plan.shape, Keys(plan.key)};
+  if (plan.has_tree()) tree_ = plan.scheme->tree.make(context);
   for (const Zone& zone : plan.zones) {
     ZoneStats* stats = zone.place == Place::cached ? &datapath.stats_of(states_.size()) : nullptr;
     states_.push_back({SparseTable(zone.item_bytes), {}, stats});

@@ -26,7 +26,7 @@ struct Item {
 
 class Metadata final : public LineOwner {
  public:
-  Metadata(Datapath& datapath, const RegionPlan& plan, PartContext& context);
+  Metadata(Datapath& datapath, const RegionPlan& plan);
 
   /// Gets the item that serves `unit`. One that is to be `replaced` whole need not be read.
   void fetch(Item& item, std::size_t zone, std::uint64_t unit, Cycle at, bool replaced = false) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "plan.hpp"
 #include "scheme.hpp"
@@ -38,7 +39,7 @@ void add_storage_facts(Review& review, const std::vector<RegionPlan>& plans,
       {"storage.overhead_percent", 100 * ratio(added, sum.data).value_or(0), "percent"});
 }
 
-void add_warnings(Review& review, const std::vector<RegionPlan>& plans) {
+void warn_of_weaknesses(Review& review, const std::vector<RegionPlan>& plans) {
   std::vector<const SchemeParams*> schemes;
   for (const RegionPlan& plan : plans) {
     if (plan.is_protected() && std::ranges::count(schemes, plan.scheme) == 0) {
@@ -61,7 +62,39 @@ void add_warnings(Review& review, const std::vector<RegionPlan>& plans) {
       }
     }
     if (weaknesses.empty()) continue;
-    review.warnings.push_back(fmt::format("{} admits {}", name, fmt::join(weaknesses, "; ")));
+    review.warnings.push_back(
+        fmt::format("as configured, {} admits {}", name, fmt::join(weaknesses, "; ")));
+  }
+}
+
+void warn_of_shared_keys(Review& review, const std::vector<RegionPlan>& plans) {
+  std::map<std::vector<std::uint8_t>, const RegionPlan*> first_users;
+  for (const RegionPlan& plan : plans) {
+    if (!plan.is_protected()) continue;
+    const RegionPlan& first = *first_users.try_emplace(plan.key, &plan).first->second;
+    if (first.scheme == plan.scheme ||
+        values_by_path(*first.scheme) == values_by_path(*plan.scheme)) {
+      continue;
+    }
+    review.warnings.push_back(
+        fmt::format("the regions at {:#x} and {:#x} have different schemes but one key, so the "
+                    "ciphertext of one "
+                    "may reveal the other's pads or hash key; give each a key of its own",
+                    first.range().base, plan.range().base));
+  }
+  for (const auto& [name, params] : review.wiring.components()) {
+    const auto* other = dynamic_cast<const ControllerParams*>(params);
+    // Only one of each pair warns.
+    if (other == nullptr || name >= review.component) continue;
+    if (std::ranges::any_of(plan_regions(*other, review.wiring, name, review.program),
+                            [&](const RegionPlan& plan) {
+                              return plan.is_protected() && first_users.contains(plan.key);
+                            })) {
+      review.warnings.push_back(fmt::format(
+          "it shares a key with {}, which admits pad reuse and relocation between the two; give "
+          "each a key of its own",
+          name));
+    }
   }
 }
 
@@ -118,7 +151,8 @@ std::vector<Window> ControllerParams::windows(const Wiring& wiring) const {
 void ControllerParams::review(Review& review) const {
   const auto plans = plan_regions(*this, review.wiring, review.component, review.program);
   add_storage_facts(review, plans, metadata_cache->size);
-  add_warnings(review, plans);
+  warn_of_weaknesses(review, plans);
+  warn_of_shared_keys(review, plans);
   warn_of_slow_rekeying(review, plans);
   warn_of_writable_code(review, plans);
 }

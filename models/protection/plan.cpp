@@ -67,7 +67,7 @@ std::vector<RegionPlan> configured_regions(const ControllerParams& params, std::
     }
     fill_up_to(region->base, region->base);
     RegionPlan plan = over(rest, region->base, end);
-    if (flatten(*region->scheme) != flatten(SchemeParams{})) {
+    if (values_by_path(*region->scheme) != values_by_path(SchemeParams{})) {
       use_scheme(plan, region->scheme);
       if (!plan.is_protected() && region->scheme.preset().empty()) {
         region->scheme.reject(

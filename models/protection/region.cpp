@@ -37,9 +37,8 @@ Region::Region(Datapath& datapath, const RegionPlan& plan)
       streams_((shape_.uses_pad || !scheme_.cipher.chosen()) &&
                (!checks_ || release_ != Release::after_check)),
       cipher_cause_(scheme_.cipher.chosen() ? &Waits::cipher : &Waits::tag),
-      context_{shape_, Keys(plan.key)},
       codec_(make_codec()),
-      metadata_(datapath, plan, context_),
+      metadata_(datapath, plan),
       unchecked_(scheme_.window, 0) {
   const bool may_repeat = !has_counters_ || shape_.counters_repeat ||
                           scheme_.freshness->overflow_action() == OverflowAction::wrap;

@@ -117,7 +117,7 @@ class Region {
   void alarm(Cycle at, const Work& work, const char* reason);
   [[nodiscard]] bool withholds_bad_data() const { return on_alarm_ != AlarmAction::log; }
 
-  // Reading.
+  // Opening a unit.
   Opened fetch_and_open(Work& work, Cycle at, AccessKind kind);
   Opened open(Work& work, Cycle at, Cycle counters_arrived, AccessKind kind);
   Opened fetch_unit(Work& work, Cycle at, AccessKind kind);
@@ -126,7 +126,7 @@ class Region {
   Arrival time_checks(const Unit& unit, Engine::Results signed_at);
   void announce(const Work& work, const Opened& opened, Opening opening);
 
-  // Releasing what was read.
+  // Reading.
   [[nodiscard]] std::size_t burst_start(std::size_t wanted) const;
   /// When the byte at `address` may leave for the requester.
   [[nodiscard]] Cycle release_of(const Work& work, const Opened& opened, Address address) const;
@@ -177,7 +177,6 @@ class Region {
   bool streams_;
   Cause cipher_cause_;
   std::uint64_t epoch_ = 0;
-  PartContext context_;
   Codec codec_;
   Metadata metadata_;
   SparseBits sealed_;

@@ -8,7 +8,6 @@
 namespace sealsim::protection {
 
 // The buffers are not cleared, which would cost more than the AES.
-// AES
 inline Region::Work::Work(const RegionPlan& plan, std::uint64_t unit_index, Engines& engines)
     : index(unit_index) {
   const SchemeShape& shape = plan.shape;

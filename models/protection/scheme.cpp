@@ -79,7 +79,9 @@ void add_freshness_weaknesses(const SchemeParams& scheme, SchemeShape& shape, bo
   const bool state_on_chip = tree_covers(scheme, TreeLeaves::data) ||
                              (shape.tag_bytes != 0 && scheme.tags == TagPlace::on_chip);
   if (checks && !state_on_chip && !(counters_trusted && shape.check_covers_counter)) {
-    shape.weaknesses.emplace_back("replay, since nothing on chip tells an old unit from the new");
+    shape.weaknesses.emplace_back(
+        counters_trusted ? "replay, since the check does not cover the counter"
+                         : "replay, since nothing on chip tells an old unit from the new");
   }
   if (shape.uses_pad && (!has_counters || shape.counters_repeat)) {
     shape.weaknesses.emplace_back("pad reuse, since no counter makes each write's pad new");
@@ -113,16 +115,16 @@ void add_weaknesses(const SchemeParams& scheme, SchemeShape& shape) {
   }
 }
 
-void flatten_into(std::map<std::string, std::string>& values, const ParamSet& params,
-                  const std::string& prefix) {
+void add_values(std::map<std::string, std::string>& values, const ParamSet& params,
+                const std::string& prefix) {
   for (const ParamBase* member : params.members()) {
     const std::string path = prefix + member->name();
     values[path] = member->text();
     if (const auto* part = dynamic_cast<const PartParam*>(member);
         part != nullptr && part->chosen()) {
-      flatten_into(values, part->content(), path + ".");
+      add_values(values, part->content(), path + ".");
     } else if (const auto* group = dynamic_cast<const GroupParam*>(member)) {
-      flatten_into(values, group->content(), path + ".");
+      add_values(values, group->content(), path + ".");
     }
   }
 }
@@ -154,9 +156,9 @@ SchemeShape shape_of(const SchemeParams& scheme, AddressRange range, bool writab
   return shape;
 }
 
-std::map<std::string, std::string> flatten(const ParamSet& params) {
+std::map<std::string, std::string> values_by_path(const ParamSet& params) {
   std::map<std::string, std::string> values;
-  flatten_into(values, params, "");
+  add_values(values, params, "");
   return values;
 }
 

@@ -12,7 +12,7 @@ namespace sealsim::protection {
 SchemeShape shape_of(const SchemeParams& scheme, AddressRange range, bool writable,
                      std::size_t line_bytes);
 
-/// Every parameter's value by its path.
-std::map<std::string, std::string> flatten(const ParamSet& params);
+/// Every parameter's value as text, so that schemes can be compared and published.
+std::map<std::string, std::string> values_by_path(const ParamSet& params);
 
 }  // namespace sealsim::protection

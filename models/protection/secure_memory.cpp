@@ -77,7 +77,7 @@ class SecureMemory final : public Model,
     std::vector<RegionDescription> descriptions;
     for (const RegionPlan& plan : plans_) {
       descriptions.push_back({plan.is_protected(), plan.shape, {}});
-      if (plan.is_protected()) descriptions.back().parameters = flatten(*plan.scheme);
+      if (plan.is_protected()) descriptions.back().parameters = values_by_path(*plan.scheme);
     }
     return descriptions;
   }
@@ -134,7 +134,7 @@ class SecureMemory final : public Model,
     if (request.data.empty() || !span_.contains(request.range())) return false;
     if (request.is_read() && request.kind != AccessKind::fetch) return true;
     // A fill may run past the edge of a region, so a fetch is judged by the word it wants.
-    if (request.is_read()) return plans_[region_of(request.address + request.wanted)].executable;
+    if (request.is_read()) return plans_[region_of(request.wanted_word())].executable;
     // A cache writes a line or group back whole, with whatever constants share it.
     bool reaches_writable = false;
     bool changes_read_only = false;

@@ -42,7 +42,8 @@ class HashTree final : public Tree {
   HashTree(const PartContext& context, const Params& params)
       : key_(context.keys.derive("hash-tree")),
         hash_(params.hash),
-        hash_bytes_(context.shape.line_bytes / params.arity) {}
+        hash_bytes_(context.shape.line_bytes / params.arity),
+        shape_(context.shape) {}
 
   Cycle bind(const Edge& edge) override {
     std::memcpy(&edge.parent[edge.slot * hash_bytes_], digest(edge).data(), hash_bytes_);
@@ -67,9 +68,10 @@ class HashTree final : public Tree {
   }
 
   /// One operation for every 64 bytes of a line or unit; key, address and counter ride along.
-  static Cycle time(const Edge& edge) {
+  [[nodiscard]] Cycle time(const Edge& edge) const {
+    const bool is_line = edge.child.size() == shape_.line_bytes;
     Cycle done = edge.child_ready;
-    for (std::size_t i = std::max<std::size_t>(1, edge.child.size() / 64); i > 0; --i) {
+    for (auto i = divide_up(is_line ? shape_.line_bytes : shape_.stored_bytes, 64); i > 0; --i) {
       done = edge.engines->hash.issue(done).last;
     }
     return std::max(done, edge.parent_ready);
@@ -78,6 +80,7 @@ class HashTree final : public Tree {
   std::vector<std::uint8_t> key_;
   Hash hash_;
   std::size_t hash_bytes_;
+  const SchemeShape& shape_;
 };
 
 /// A node holds a 56-bit counter for each child, and each line ends in a 56-bit MAC of itself,

@@ -1,4 +1,6 @@
 // The address map, storage, warnings and refusals.
+#include <algorithm>
+
 #include "rig.hpp"
 
 namespace sealsim::test {
@@ -158,6 +160,35 @@ TEST(Warnings, NameTheAttack) {
   EXPECT_CONTAINS(warnings("gcm", {"scheme.cipher=null"}), "snooping");
   EXPECT_CONTAINS(warnings("gcm", {"scheme.release=before-check"}), "before the check");
   EXPECT_CONTAINS(warnings("aegis", {"scheme.freshness.source=own"}), "wound back");
+  EXPECT_CONTAINS(warnings("xom", {"scheme.freshness=timestamps"}), "does not cover the counter");
+}
+
+TEST(Warnings, NameTwoSchemesOnOneKey) {
+  const auto warnings = [](const std::string& region) {
+    return Rig("gcm", {R"(regions=[{"base": 64, "size": 64, )" + region + "}]"}).warnings();
+  };
+  const std::string same_key = R"("key": "2b7e151628aed2a6abf7158809cf4f3c")";
+  EXPECT_CONTAINS(warnings(R"("scheme": "bonsai", )" + same_key), "0x0 and 0x40 have different");
+  EXPECT_EQ(warnings(R"("scheme": "gcm", )" + same_key), "");
+  EXPECT_EQ(warnings(R"("scheme": "bonsai")"), "");
+}
+
+TEST(Warnings, NameTwoControllersOnOneKey) {
+  const auto shared = [](const Settings& settings) {
+    const Outcome outcome = simulate({.config = R"({"components": {
+        "m": {"type": "script", "next": "bus"},
+        "bus": {"type": "bus", "targets": [{"to": "a"}, {"base": "1GiB", "to": "b"}]},
+        "a": {"type": "secure_memory", "scheme": "gcm", "next": "low"}, "low": {"type": "ssram"},
+        "b": {"type": "secure_memory", "scheme": "sgx", "next": "high"}, "high": {"type": "ssram"}}})",
+                                      .set = settings,
+                                      .scripts = {{"m", [](Master& /*master*/) {}}}});
+    return std::ranges::count_if(outcome.warnings, [](const std::string& warning) {
+      return contains(warning, "shares a key");
+    });
+  };
+  EXPECT_EQ(shared({}), 1);
+  EXPECT_EQ(shared({"b.key=000102030405060708090a0b0c0d0e0f"}), 0);
+  EXPECT_EQ(shared({"a.scheme=none"}), 0);
 }
 
 TEST(Refusals, GiveThePlaceAndTheReason) {

@@ -179,6 +179,17 @@ TEST(Timing, AWalkStopsAtTheFirstCachedNode) {
   EXPECT_EQ(first_word("aegis", {"size=256", "hash.latency_cycles=4715"}), 3 + 18 + 4715);
 }
 
+TEST(Timing, ALeafTakesAHashForEach64StoredBytes) {
+  const auto hashes = [](const std::string& setting) {
+    Rig rig("aegis", {"size=1KiB", "scheme.unit=256", "scheme.freshness.bits=8", setting});
+    rig.read(0, 4);
+    return rig.stat("hash.operations");
+  };
+  EXPECT_EQ(hashes("scheme.freshness.per=unit"), 4);
+  EXPECT_EQ(hashes("scheme.freshness.per=block"), 4);
+  EXPECT_EQ(hashes("scheme.cipher=pe-ice"), 6) << "22 blocks of 12 bytes of data each";
+}
+
 TEST(Timing, ACounterMissDelaysTheDataAndTheTreeComesLast) {
   // 64 lines of counters lie under 8 nodes and the root.
   Rig rig("bonsai", {"size=256KiB"});
