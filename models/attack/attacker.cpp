@@ -1,7 +1,9 @@
 // The model that sits on the off-chip bus and lets one attack act there.
 #include <fmt/core.h>
+#include <zlib.h>
 
 #include <algorithm>
+#include <array>
 #include <memory>
 #include <stdexcept>
 #include <utility>
@@ -10,7 +12,6 @@
 #include "builtin.hpp"
 #include "bus/early_release.hpp"
 #include "forged_bytes.hpp"
-#include "judge.hpp"
 #include "plain_layout.hpp"
 #include "targets.hpp"
 #include "trigger.hpp"
@@ -124,6 +125,7 @@ class Attacker final : public Model,
     findings_["triggered"] = stage_ != Stage::waiting;
     findings_["struck"] = stage_ == Stage::done;
     findings_["bytes_changed"] = bytes_changed_;
+    if (bytes_changed_ != 0) findings_["forged_crc32"] = fmt::format("{:08x}", forged_crc_);
     return findings_;
   }
 
@@ -191,6 +193,10 @@ class Attacker final : public Model,
       if (bytes_changed_++ == 0) note_injection(address + i);
       stored[i] = bytes[i];
       forged_.set(address + i, bytes[i]);
+      std::array<std::uint8_t, 9> change{};
+      protection::put_big_endian<8>(change.data(), address + i);
+      change.back() = bytes[i];
+      forged_crc_ = crc32_z(forged_crc_, change.data(), change.size());
     }
     if (stays_in_memory()) {
       next_.debug_transport({.command = Command::write, .address = address, .data = stored});
@@ -201,7 +207,18 @@ class Attacker final : public Model,
     findings_["injected_cycle"] = now_;
     findings_["off_chip_address"] = fmt::format("{:#x}", off_chip);
     if (const auto content = layout_->identify(off_chip)) {
-      findings_["address"] = fmt::format("{:#x}", content->serves.base);
+      const Address offset = content->kind == AccessKind::data ? off_chip - content->item.base : 0;
+      note_victim(content->serves.base, std::min(offset, content->serves.size - 1));
+    }
+  }
+
+  void note_victim(Address base, Address offset) {
+    findings_["address"] = fmt::format("{:#x}", base);
+    const std::optional<Address> address = places_.program_address(base + offset);
+    if (!address) return;
+    findings_["program_address"] = fmt::format("{:#x}", *address);
+    if (std::string symbol = places_.name_of(*address); !symbol.empty()) {
+      findings_["symbol"] = std::move(symbol);
     }
   }
 
@@ -216,6 +233,7 @@ class Attacker final : public Model,
     for (Witness* witness : witnesses_) witness->recorded(address, stored);
   }
   void guess(Address address, ByteView plaintext, std::optional<Address> other) override {
+    if (!findings_.contains("address")) note_victim(address, 0);
     for (Witness* witness : witnesses_) witness->guessed(address, plaintext, other);
   }
   void note(const std::string& name, Finding value) override { findings_[name] = std::move(value); }
@@ -244,6 +262,7 @@ class Attacker final : public Model,
   bool wrote_counter_ = false;  ///< In the latest transfer.
   ForgedBytes forged_;
   std::int64_t bytes_changed_ = 0;
+  uLong forged_crc_ = 0;  ///< Of each changed byte's address and value, to tell forgeries apart.
   std::vector<Witness*> witnesses_;
   Findings findings_;
 };

@@ -1,7 +1,5 @@
 // Keeps a copy of the true plaintext, and notes what became of the attacker's bytes. It changes
 // nothing, and neither the attacker nor any scheme can see it.
-#include "judge.hpp"
-
 #include <algorithm>
 #include <set>
 

@@ -1,11 +1,14 @@
 #include "places.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <map>
 #include <utility>
+
+#include "sealsim/spelling.hpp"
 
 namespace sealsim::attack {
 namespace {
@@ -38,15 +41,32 @@ Places::Places(const Wiring& wiring, const Program* program, std::string control
 
 const Program::Symbol& Places::symbol(const Text& place, std::string_view name) const {
   if (program_ == nullptr) place.reject("no program runs here, so expected an address");
-  const Program::Symbol* found = program_->find_symbol(name);
-  if (found == nullptr) {
-    place.reject(fmt::format(program_->symbols.empty()
-                                 ? fmt::runtime("{} is stripped: expected an address")
-                                 : fmt::runtime("{} has no such symbol: expected one that `nm` "
-                                                "lists for it, or an address"),
-                             program_->path));
+  if (program_->symbols.empty()) {
+    place.reject(fmt::format("{} is stripped: expected an address", program_->path));
   }
-  return *found;
+  std::map<Address, const Program::Symbol*> exact;
+  std::map<Address, const Program::Symbol*> renamed;
+  std::vector<std::string> names;
+  for (const Program::Symbol& symbol : program_->symbols) {
+    // GCC calls a function's static `key` key.0, and a specialised function f.constprop.0.
+    names.push_back(symbol.name.substr(0, symbol.name.find('.', 1)));
+    if (symbol.name == name) exact.emplace(symbol.range.base, &symbol);
+    if (names.back() == name) renamed.emplace(symbol.range.base, &symbol);
+  }
+  const auto& found = exact.empty() ? renamed : exact;
+  if (found.size() == 1) return *found.begin()->second;
+  if (found.empty()) {
+    const std::string meant = nearest(name, names);
+    place.reject(
+        fmt::format("{} has no such symbol: expected one that `nm` lists for it, or an address{}",
+                    program_->path, meant.empty() ? "" : "; did you mean \"" + meant + "\"?"));
+  }
+  names.clear();
+  for (const auto& [address, symbol] : found) {
+    names.push_back(fmt::format("{} at {:#x}", symbol->name, address));
+  }
+  place.reject(fmt::format("{} has {}: expected a name that only one has, or an address",
+                           program_->path, fmt::join(names, " and ")));
 }
 
 Place Places::in_program(const Text& place) const {
@@ -77,6 +97,36 @@ Place Places::off_chip(const Text& place) const {
                     range.base, controller_));
   }
   return {wiring_.reaching(controller_, range).front(), pinned};
+}
+
+std::optional<Address> Places::program_address(Address in_controller) const {
+  const auto reaches = [&](AddressRange range) {
+    return range.size != 0 &&
+           std::ranges::any_of(wiring_.reaching(controller_, range),
+                               [&](AddressRange part) { return part.contains(in_controller); });
+  };
+  // A bus may show one memory at several addresses, and the program's own come first.
+  AddressRange range{0, address_limit};
+  if (program_ != nullptr) {
+    const auto segment =
+        std::ranges::find_if(program_->segments, reaches, &Program::Segment::run_range);
+    if (segment != program_->segments.end()) range = segment->run_range;
+  }
+  if (!reaches(range)) return std::nullopt;
+  while (range.size > 1) {
+    const AddressRange lower{range.base, range.size / 2};
+    range = reaches(lower) ? lower : AddressRange{lower.end(), range.size - lower.size};
+  }
+  return range.base;
+}
+
+std::string Places::name_of(Address address) const {
+  if (program_ == nullptr) return {};
+  const auto found = std::ranges::find_if(program_->symbols, [&](const Program::Symbol& symbol) {
+    return symbol.range.contains(address);
+  });
+  if (found == program_->symbols.end()) return {};
+  return fmt::format("{}+{}", found->name, address - found->range.base);
 }
 
 Address Places::instruction(const Text& place) const {

@@ -1,6 +1,7 @@
 // Addresses and symbols as an attack file writes them.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,11 @@ class Places {
   /// Both reject a parameter that names no such place.
   [[nodiscard]] Place off_chip(const Text& place) const;
   [[nodiscard]] Address instruction(const Text& place) const;
+
+  /// Where the program finds one of the controller's addresses, if anywhere.
+  [[nodiscard]] std::optional<Address> program_address(Address in_controller) const;
+  /// A program's address as SYMBOL+OFFSET; empty if it is in no symbol.
+  [[nodiscard]] std::string name_of(Address address) const;
 
   [[nodiscard]] bool has_program() const { return program_ != nullptr; }
   [[nodiscard]] const std::vector<AddressRange>& code() const { return code_; }

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "sealsim/protection/inspection.hpp"
+#include "sealsim/registry.hpp"
 
 namespace sealsim::attack {
 
@@ -37,5 +38,7 @@ class Witnessed {
   /// The name of the secure memory controller in front; empty if there is none.
   [[nodiscard]] virtual const std::string& controller() const = 0;
 };
+
+void register_judge(Registry& registry);
 
 }  // namespace sealsim::attack

@@ -38,7 +38,7 @@ class Burst {
     add(range, [&](Address byte) { return answer.word(other.word_of(byte), words); });
   }
 
-  /// When the word that holds `byte` leaves. Those before it must have been added.
+  /// When the word that holds `byte` leaves, or at the soonest if some before it are still to come.
   Cycle departure(Address byte) { return pace_through(index_of(byte)); }
 
   /// Sets the times of `response`.

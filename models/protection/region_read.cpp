@@ -122,15 +122,17 @@ void Region::blame_parts(Blame& blame, const Work& work, const Opened& opened,
     const bool failed = opened.failure != nullptr;
     const bool withheld = failed && withholds_bad_data() && opened.failed_at <= delivery.first;
     if (!datapath_.observers.empty()) {
-      announce(work, opened,
-               {.kind = request.kind,
-                .plaintext = {},
-                .requested = {work.unit.address + slice.offset, slice.data.size()},
-                .released = withheld ? never : delivery.first,
-                .release_of = [&](Address byte) {
-                  return withheld ? never
-                                  : std::max(delivery.first, release_of(work, opened, byte));
-                }});
+      const auto departure = [&](Address byte) {
+        return burst ? burst->departure(byte) : delivery.first + request.word_of(byte);
+      };
+      Opening opening{.kind = request.kind,
+                      .plaintext = {},
+                      .requested = {work.unit.address + slice.offset, slice.data.size()}};
+      if (!withheld) {
+        opening.released = delivery.first;
+        opening.release_of = departure;
+      }
+      announce(work, opened, std::move(opening));
     }
     if (failed) alarm(opened.failed_at, work, opened.failure);
     if (withheld) {

@@ -7,6 +7,7 @@
 #include <random>
 #include <set>
 
+#include "config/plugins.hpp"
 #include "config/quantity.hpp"
 #include "config/words.hpp"
 #include "sealsim/nested_params.hpp"
@@ -54,6 +55,13 @@ void set_number(Node& object, std::string_view key, std::uint64_t value) {
   Node& member = object.member(key, object);
   member.kind = Node::Kind::number;
   member.text = std::to_string(value);
+}
+
+bool has_seed(std::string_view attack_type) {
+  const Entry* entry = registry().find("attack", attack_type);
+  if (entry == nullptr) return false;
+  const auto params = entry->make_params();
+  return std::ranges::count(params->members(), "seed", &ParamBase::name) != 0;
 }
 
 }  // namespace
@@ -120,6 +128,7 @@ void Campaign::read_attacks(const std::vector<Override>& settings,
     append(attack.settings, read_settings(spec.find("set")));
     append(attack.settings, forced);
     for (const char* key : {"name", "programs", "set", "trials"}) attack.spec.take(key);
+    attack.has_seed = has_seed(lowercase(trim(text_member(spec, "type"))));
     attack.site = find_site(Config(*platform_, attack.settings), attack.spec);
     attacks_.push_back(std::move(attack));
   }
@@ -229,7 +238,8 @@ Plan Campaign::trial_plan(const std::vector<const Record*>& clean) const {
 Node Campaign::attack_of(const Series& series, std::size_t trial, const Record& clean) {
   Node attack = series.attack->spec;
   const std::uint64_t seed = series.seed(trial);
-  set_number(attack, "seed", seed);
+  attack.take("seed");
+  if (series.attack->has_seed) set_number(attack, "seed", seed);
   if (attack.find("trigger") != nullptr || clean.find("cycles") == nullptr) return attack;
 
   // A fraction, so that a seed strikes every scheme at about the same point of the program.

@@ -25,6 +25,7 @@ class Campaign {
     std::vector<Node> programs;
     std::uint64_t trials = 0;  ///< For each scheme and program.
     std::uint64_t first_seed = 0;
+    bool has_seed = false;  ///< If not, a trial's seed chooses only when it strikes.
     Site site{};
   };
   /// The trials that differ only in their seeds, and so share a clean run.

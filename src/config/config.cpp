@@ -11,6 +11,7 @@
 #include "config/plugins.hpp"
 #include "config/words.hpp"
 #include "sealsim/model.hpp"
+#include "sealsim/spelling.hpp"
 
 namespace sealsim {
 namespace {

@@ -7,6 +7,8 @@
 #include <numeric>
 #include <utility>
 
+#include "sealsim/spelling.hpp"
+
 namespace sealsim {
 namespace {
 

@@ -16,9 +16,6 @@ std::string in_quotes(std::string_view text);
 /// "a, b or c"
 std::string one_of(const std::vector<std::string>& names);
 
-/// The name that `written` is most likely a slip for; empty if none is close.
-std::string nearest(std::string_view written, const std::vector<std::string>& names);
-
 /// "expected a, b or c", followed by "; did you mean ...?" with `meant`, or else the nearest name.
 std::string expected_one_of(std::string_view written, const std::vector<std::string>& names,
                             std::string meant = {});

@@ -2,20 +2,17 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
-#include <numeric>
-
+#include "attack/places.hpp"
 #include "campaign/verdict.hpp"
 #include "config/json_reader.hpp"
 #include "config/plugins.hpp"
+#include "models/protection/rig.hpp"
 #include "sealsim/attack/attack.hpp"
 #include "support/bench.hpp"
 #include "support/process.hpp"
 
 namespace sealsim::test {
 namespace {
-
-using attack::Data;
-using Settings = std::vector<std::string>;
 
 constexpr Address unit = 0x2000;
 constexpr Cycle late = 1'000'000;
@@ -29,12 +26,6 @@ Record record_of(const std::string& json) {
   return Record(parse_json(json, std::make_shared<const Source>(Source{"a result", ""})));
 }
 
-Data counting(std::uint8_t first, std::size_t size = 64) {
-  Data bytes(size);
-  std::iota(bytes.begin(), bytes.end(), first);
-  return bytes;
-}
-
 void put(Master& master, Address address, Data bytes) {
   master.write(address, std::move(bytes), master.last_word + 100);
 }
@@ -46,9 +37,9 @@ void get(Master& master, Address address, std::size_t size = 64) {
 }
 
 void write_twice_and_read(Master& master) {
-  put(master, unit + 0x1000, counting(200));
-  put(master, unit, counting(0));
-  put(master, unit, counting(100));
+  put(master, unit + 0x1000, counting(64, 200));
+  put(master, unit, counting(64, 0));
+  put(master, unit, counting(64, 100));
   get(master, unit);
 }
 
@@ -88,11 +79,11 @@ Data flipped(Data bytes, std::size_t offset, const Data& mask) {
 TEST(Spoof, FlipsChosenBitsOrStoresChosenBytesAtTheAddress) {
   const Trial flips("none", R"("type": "spoof", "at": "0x2016", "mask": "a4c5")");
   EXPECT_EQ(flips.outcome, "missed-corrupt");
-  EXPECT_EQ(flips.read, flipped(counting(100), 0x16, {0xa4, 0xc5}));
+  EXPECT_EQ(flips.read, flipped(counting(64, 100), 0x16, {0xa4, 0xc5}));
   EXPECT_EQ(flips.finding("attacker.injected_cycle"), "1000000");
   EXPECT_EQ(flips.finding("judge.fetched_cycle"), "1000500");
 
-  Data expected = counting(100);
+  Data expected = counting(64, 100);
   expected[3] = 0xff;
   EXPECT_EQ(Trial("none", R"("type": "spoof", "at": 8195, "bytes": "ff")").read, expected);
 }
@@ -185,6 +176,61 @@ TEST(Outcomes, WordByWordIsLateOnlyIfAnEarlierForgedWordPassed) {
   EXPECT_EQ(outcome("00000107 00000000 01"), "detected-late");
 }
 
+TEST(Outcomes, AnEarlyReleaseIsInTimeIfTheBadWordComesAfterTheAlarm) {
+  // The check ends in cycle 24, and the words leave from cycle 16 to 31.
+  const auto used = [](const std::string& at) {
+    return Trial("zhang2021", fmt::format(R"("type": "spoof", "mask": "01", "at": "{}")", at),
+                 write_twice_and_read, {"secure.scheme.release=before-check"})
+        .outcome;
+  };
+  EXPECT_EQ(used("0x2000"), "detected-late");
+  EXPECT_EQ(used("0x203c"), "detected");
+}
+
+TEST(Findings, TellForgeriesApartAndGiveTheProgramsAddress) {
+  const auto spoof = [](const std::string& keys, const Settings& set = {}) {
+    return Trial("none", R"("type": "spoof", )" + keys, write_twice_and_read, set);
+  };
+  // zlib's CRC-32 of 00 00 00 00 00 00 20 00 ff.
+  EXPECT_EQ(spoof(R"("bytes": "ff")").finding("attacker.forged_crc32"), "f346bdc3");
+  EXPECT_EQ(spoof(R"("mask": "00")").finding("attacker.forged_crc32"), "");
+
+  const Trial moved =
+      spoof(R"("mask": "01", "at": "0x2016")", {"cpu.next=bus", R"(bus={"type": "bus", "targets": [
+                                {"base": "0x1000", "offset": "0x5000", "to": "secure"}]})"});
+  EXPECT_EQ(moved.finding("attacker.address"), "0x6010");
+  EXPECT_EQ(moved.finding("attacker.program_address"), "0x2016");
+}
+
+TEST(Places, ASymbolIsFoundUnderItsNameInTheSourceUnlessThatIsAmbiguous) {
+  Program program;
+  program.path = "my.elf";
+  program.symbols = {{"balance", {0x100, 4}}, {"key.0", {0x200, 16}}, {"iv.1", {0x300, 16}},
+                     {"iv.2", {0x400, 16}},   {"count", {0x500, 4}},  {"count", {0x600, 4}}};
+  const auto config = make_config(platform);
+  const attack::Places places(config->topology(), &program, "secure", "memory", 1_MiB);
+  const auto find = [&](const char* written) {
+    ParamSet owner;
+    const Text place{&owner, "at", written, ""};
+    return places.off_chip(place).range.base;
+  };
+  EXPECT_EQ(find("key+4"), 0x204U);
+  EXPECT_EQ(find("iv.2"), 0x400U);
+  EXPECT_CONTAINS(input_error([&] { find("iv"); }), "iv.1 at 0x300 and iv.2 at 0x400");
+  EXPECT_CONTAINS(input_error([&] { find("count"); }), "count at 0x500 and count at 0x600");
+  EXPECT_CONTAINS(input_error([&] { find("balanse"); }), R"(did you mean "balance"?)");
+  EXPECT_EQ(places.name_of(0x204), "key.0+4");
+  EXPECT_EQ(places.name_of(0x210), "");
+}
+
+TEST(Parameters, AnAttackHasOnlyThoseThatChangeItsOutcome) {
+  for (const char* attack :
+       {R"("type": "monitor", "seed": 2)", R"("type": "drop-write", "pick": "live")",
+        R"("type": "replay-all", "seed": 2)"}) {
+    EXPECT_CONTAINS(input_error([&] { const Trial trial("none", attack); }), "unknown key");
+  }
+}
+
 TEST(Outcomes, ACrashIsNoDetectionAndAnUnprovokedAlarmIsOurFault) {
   const std::string exits = R"({"stop": "exit", "exit_code": 0, "total_cycles": 9, "stats": {}})";
   const auto outcome = [&](const std::string& ending, bool tested, const std::string& clean) {
@@ -215,7 +261,7 @@ TEST(Relocate, CopiesTheSourceWithOrWithoutItsTag) {
   const std::string relocate = R"("type": "relocate", "from": "0x3000")";
   const Trial direct("aes-direct", relocate);
   ASSERT_EQ(direct.read.size(), 64U);
-  EXPECT_EQ(Data(direct.read.begin(), direct.read.begin() + 32), counting(200, 32));
+  EXPECT_EQ(Data(direct.read.begin(), direct.read.begin() + 32), counting(32, 200));
 
   // A CRC covers no address, so only with its tag does the unit pass.
   const Settings crc{"secure.scheme.authenticator=crc"};
@@ -233,11 +279,12 @@ TEST(Replay, PassesOnceItBringsAllThatTheCheckRestsOn) {
   const Settings off_chip{"secure.scheme.freshness.place=uncached"};
   EXPECT_EQ(trial("nothing", off_chip).outcome, "detected");
   EXPECT_EQ(trial("tag", off_chip).outcome, "detected");
-  EXPECT_EQ(trial("counter", off_chip).read, counting(0));
+  EXPECT_EQ(trial("counter", off_chip).read, counting(64, 0));
   EXPECT_EQ(trial("available", {}).outcome, "detected");
 
   const std::string next = R"("type": "replay", "pick": "next")";
-  EXPECT_EQ(Trial("zhang2021-hardened", next, write_twice_and_read, off_chip).read, counting(0));
+  EXPECT_EQ(Trial("zhang2021-hardened", next, write_twice_and_read, off_chip).read,
+            counting(64, 0));
 }
 
 TEST(Replay, OfAllMemoryIsCaughtOnlyByWhatIsOnChip) {
@@ -252,16 +299,16 @@ TEST(Replay, OfAllMemoryIsCaughtOnlyByWhatIsOnChip) {
   }
   Settings treeless = uncached;
   treeless.emplace_back("secure.scheme.tree=null");
-  EXPECT_EQ(Trial("bonsai", all, write_twice_and_read, treeless).read, counting(0));
+  EXPECT_EQ(Trial("bonsai", all, write_twice_and_read, treeless).read, counting(64, 0));
   EXPECT_EQ(Trial("none", R"("type": "replay-all", "writes": 2)").read, Data(64, 0));
 }
 
 /// The unit's second write comes `distance` writes after its first.
 Script rewrites_after(int distance) {
   return [distance](Master& master) {
-    put(master, unit, counting(0));
-    for (int count = 1; count < distance; ++count) put(master, unit + 0x1000, counting(1));
-    put(master, unit, counting(100));
+    put(master, unit, counting(64, 0));
+    for (int count = 1; count < distance; ++count) put(master, unit + 0x1000, counting(64, 1));
+    put(master, unit, counting(64, 100));
     get(master, unit);
   };
 }
@@ -274,27 +321,27 @@ TEST(Replay, PassesZhangsSchemeExactlyWhenTheTimestampsHaveRecurred) {
               recurred ? "missed-corrupt" : "detected");
     const Trial counted("zhang2021", R"("type": "wrap-replay")", rewrites_after(distance));
     EXPECT_EQ(counted.outcome, recurred ? "missed-corrupt" : "not-triggered");
-    EXPECT_EQ(counted.read, counting(recurred ? 0 : 100));
+    EXPECT_EQ(counted.read, counting(64, recurred ? 0 : 100));
   }
 }
 
 TEST(Replay, CountsAUnitsOwnWritesIfItHasItsOwnTimestamps) {
   const Script rewrites = [](Master& master) {
     for (int count = 0; count <= 256; ++count) {
-      put(master, unit, counting(count == 0 ? 0 : 100));
-      if (count % 5 == 0) put(master, unit + 0x1000, counting(1));
+      put(master, unit, counting(64, count == 0 ? 0 : 100));
+      if (count % 5 == 0) put(master, unit + 0x1000, counting(64, 1));
     }
     get(master, unit);
   };
   EXPECT_EQ(Trial("zhang2021", R"("type": "wrap-replay", "period": 256, "counts": "unit")",
                   rewrites, {"secure.scheme.freshness.source=own"})
                 .read,
-            counting(0));
+            counting(64, 0));
 }
 
 TEST(DropWrite, LeavesTheOldBytes) {
   const std::string drop = R"("type": "drop-write", "trigger": {"access": 2})";
-  EXPECT_EQ(Trial("none", drop).read, counting(0));
+  EXPECT_EQ(Trial("none", drop).read, counting(64, 0));
   EXPECT_EQ(Trial("xom", drop).outcome, "missed-corrupt");
   EXPECT_EQ(Trial("zhang2021", drop).outcome, "detected");
   EXPECT_EQ(Trial("zhang2021", drop + R"(, "target": "tag")").outcome, "detected");
@@ -303,13 +350,13 @@ TEST(DropWrite, LeavesTheOldBytes) {
 // The polynomials themselves: CRC-32's, reflected, and x^8 + x^2 + x + 1.
 TEST(CrcForge, FlipsTheChosenBitsAndOnlyTheLastBytesUnderEachCrc) {
   EXPECT_EQ(Trial("otp-crc32", R"("type": "crc-forge", "at": "0x201b", "mask": "41")").read,
-            flipped(counting(100), 0x1b, {0x41, 0x06, 0x71, 0xdb, 0x01}));
+            flipped(counting(64, 100), 0x1b, {0x41, 0x06, 0x71, 0xdb, 0x01}));
   EXPECT_EQ(Trial("otp-crc8", R"("type": "crc-forge", "at": "0x2002", "mask": "01")").read,
-            flipped(counting(100), 2, {0x01, 0x07}));
+            flipped(counting(64, 100), 2, {0x01, 0x07}));
   EXPECT_EQ(Trial("otp-crc32", R"("type": "crc-forge", "at": "0x201d", "mask": "01")",
                   write_twice_and_read, {"secure.scheme.authenticator.bits=16"})
                 .read,
-            flipped(counting(100), 0x1d, {0x01, 0x10, 0x21}));
+            flipped(counting(64, 100), 0x1d, {0x01, 0x10, 0x21}));
   EXPECT_EQ(Trial("otp-crc32", R"("type": "spoof", "mask": "41")").outcome, "detected");
 }
 
@@ -318,7 +365,7 @@ TEST(HashKeyForge, RecoversTheKeyAndSignsAChosenChange) {
   const Trial trial("zhang2021", forge);
   // AES-128 of the zero block under the default key, from RFC 4493, section 4.
   EXPECT_EQ(trial.finding("attacker.hash_key"), "7df76b0c1ab899b33e42f047b91b546f");
-  EXPECT_EQ(trial.read, flipped(counting(100), 0x21, {0x80}));
+  EXPECT_EQ(trial.read, flipped(counting(64, 100), 0x21, {0x80}));
 
   const Trial hardened("zhang2021-hardened", forge);
   EXPECT_EQ(hardened.finding("attacker.key_recovered"), "false");
@@ -330,7 +377,7 @@ TEST(HashKeyForge, NeedsItsKnownPlaintextToBeTrue) {
     return Trial("zhang2021",
                  fmt::format(R"("type": "hash-key-forge", "at": "0x2000", "known": [
                      {{"at": "0x2000", "bytes": "{:02x}"}}, {{"at": "0x3000", "bytes": "{:02x}"}}])",
-                             fmt::join(counting(100, 16), ""), fmt::join(counting(first, 16), "")))
+                             fmt::join(counting(16, 100), ""), fmt::join(counting(16, first), "")))
         .outcome;
   };
   EXPECT_EQ(outcome(200), "missed-corrupt");
@@ -339,12 +386,12 @@ TEST(HashKeyForge, NeedsItsKnownPlaintextToBeTrue) {
 
 TEST(SharedPad, ReadsOneHalfOfALineFromTheOther) {
   const std::string known =
-      fmt::format(R"("type": "shared-pad", "known": "{:02x}")", fmt::join(counting(100, 16), ""));
+      fmt::format(R"("type": "shared-pad", "known": "{:02x}")", fmt::join(counting(16, 100), ""));
   for (const char* scheme : {"otp-crc32", "otp-crc8"}) {
     const Trial trial(scheme, known);
     EXPECT_EQ(trial.outcome, "leaked");
     EXPECT_EQ(trial.finding("attacker.guess"),
-              fmt::format("{:02x}", fmt::join(counting(116, 16), "")));
+              fmt::format("{:02x}", fmt::join(counting(16, 116), "")));
   }
   EXPECT_EQ(Trial("gcm", known).outcome, "no-change");
 }
@@ -352,7 +399,7 @@ TEST(SharedPad, ReadsOneHalfOfALineFromTheOther) {
 TEST(Monitor, CountsPlaintextEqualCiphertextsAndReusedPads) {
   // Twelve blocks: four, the same four elsewhere, and those again over the first.
   const Script writes = [](Master& master) {
-    for (const Address address : {unit, unit + 0x1000, unit}) put(master, address, counting(0));
+    for (const Address address : {unit, unit + 0x1000, unit}) put(master, address, counting(64, 0));
     get(master, unit);
   };
   const auto counts = [](const std::string& scheme, const Script& script) {
@@ -378,7 +425,7 @@ TEST(Monitor, LogsTheBusAndDumpsMemory) {
                      "dump_size": "8KiB")",
                   folder.path("log.csv"), folder.path("dump"));
   const Trial plain("none", monitor);
-  const Data text = counting(100);
+  const Data text = counting(64, 100);
   EXPECT_EQ(read_text(folder.path("log.csv")),
             fmt::format("cycle,command,kind,address,bytes\n1000500,read,data,0x2000,{:02x}\n",
                         fmt::join(text, "")));

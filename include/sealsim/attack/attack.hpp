@@ -31,21 +31,36 @@ struct TriggerParams : ParamSet {
       "after those, this many off-chip transfers of the target have been asked for"};
 };
 
+/// How an attack comes by its victim, which decides whether it has `pick` and `seed`.
+enum class Choosing : std::uint8_t {
+  at_random,  ///< It has both.
+  any,        ///< Every victim leads to the same change, so it has only `pick`.
+  never,      ///< It follows the transfers, and has neither.
+};
+
 /// The parameters of a passive attack, which changes no byte.
-struct AttackParams : ParamSet {
+class AttackParams : public ParamSet {
+  Choosing choosing_;
+  ParamSet undeclared_;  ///< Owns those that a config cannot set, which keep their defaults.
+
+ public:
+  AttackParams() : AttackParams(Choosing::at_random) {}
+  explicit AttackParams(Choosing choosing) : choosing_(choosing) {}
+
   Choice<TargetKind> target{this,
                             "target",
                             TargetKind::data,
                             "the kind of off-chip bytes",
                             {"data", "code", "tag", "counter", "tree"}};
   Text at{this, "at", "", "the program's address, SYMBOL or SYMBOL+OFFSET; if empty, anywhere"};
-  Choice<Pick> pick{this,
+  Choice<Pick> pick{choosing_ != Choosing::never ? this : &undeclared_,
                     "pick",
                     Pick::live,
                     "a random victim among those in use, or the next that the chip reads",
                     {"live", "next"}};
   Group<TriggerParams> trigger{this, "trigger", "when the attack begins"};
-  Param<Count> seed{this, "seed", 1, "the seed of its random choices"};
+  Param<Count> seed{choosing_ == Choosing::at_random ? this : &undeclared_, "seed", 1,
+                    "the seed of its random choices"};
 
   /// Further parameters that are written like `at`, to be checked before the run.
   [[nodiscard]] virtual std::vector<const Text*> places() const { return {}; }
@@ -53,6 +68,8 @@ struct AttackParams : ParamSet {
 
 /// The parameters of an attack that may call OffChip::overwrite.
 struct TamperingParams : AttackParams {
+  using AttackParams::AttackParams;
+
   Choice<Lasts> lasts{this,
                       "lasts",
                       Lasts::memory,

@@ -20,12 +20,6 @@ inline void require_unit_target(const AttackParams& params) {
   if (targets_metadata(params)) params.target.reject("expected data or code for this attack");
 }
 
-inline void refuse_pick(const AttackParams& params) {
-  if (params.pick != Pick::live) {
-    params.pick.reject("this attack follows the transfers and picks nothing, so leave this out");
-  }
-}
-
 /// Random, and never all zeros.
 inline Data random_difference(OffChip& off_chip, std::size_t size) {
   Data bytes(size);

@@ -43,6 +43,8 @@ class Output {
 class Monitor final : public Attack {
  public:
   struct Params : AttackParams {
+    Params() : AttackParams(Choosing::never) {}
+
     Param<Count> blocks{this, "blocks", 1'000'000,
                         "the most 16-byte blocks of the target that are analysed",
                         between(1, 100'000'000)};
@@ -54,7 +56,6 @@ class Monitor final : public Attack {
 
     void check() const override {
       require_unit_target(*this);
-      refuse_pick(*this);
       for (const Path* file : {&log, &dump}) {
         if (file->value() == "-") file->reject("expected a file's path");
       }
@@ -160,7 +161,6 @@ class SharedPad final : public Attack {
       protection::xor_bytes(found, found, known_.bytes());
       off_chip().guess(second, found, std::nullopt);
     }
-    off_chip().note("address", fmt::format("{:#x}", second));
     off_chip().note("guess", fmt::format("{:02x}", fmt::join(found, "")));
     return true;
   }

@@ -111,7 +111,7 @@ class Relocate final : public Attack {
 class DropWrite final : public Attack {
  public:
   struct Params : TamperingParams {
-    void check() const override { refuse_pick(*this); }
+    Params() : TamperingParams(Choosing::never) {}
   };
   DropWrite(OffChip& off_chip, const Params& params) : Attack(off_chip), params_(params) {}
 

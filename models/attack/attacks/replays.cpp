@@ -166,6 +166,8 @@ class WrapReplay final : public Recorder {
 class ReplayAll final : public Attack {
  public:
   struct Params : TamperingParams {
+    Params() : TamperingParams(Choosing::any) {}
+
     Param<Count> writes{this, "writes", 8, "how many writes of data are undone",
                         between(1, 1U << 20U)};
 
@@ -187,13 +189,13 @@ class ReplayAll final : public Attack {
   /// Waits for a victim that the undoing would change.
   bool strike(const Victim& victim) override {
     if (data_writes_ < writes_) return false;
-    const auto oldest = std::ranges::find_if(steps_, [&](const Version& step) {
+    const bool changes = std::ranges::any_of(steps_, [&](const Version& step) {
       return std::ranges::any_of(step, [&](const Saved& saved) {
         return saved.range().overlaps(victim.bytes) &&
                off_chip().read(saved.range()) != saved.bytes;
       });
     });
-    if (oldest == steps_.end()) return false;
+    if (!changes) return false;
 
     std::map<Address, std::uint8_t> then;
     for (const Version& step : steps_) {
