@@ -1,4 +1,6 @@
 // Memories on a serial bus: NOR flash for execute-in-place, and PSRAM.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -24,6 +26,14 @@ struct SerialParams : ClockedMemoryParams {
                       "serial clocks before read data, mode bits included"};
   Param<Cycles> deselect{this, "deselect_cycles", 2, "serial clocks between two commands"};
   Param<bool> wrap{this, "wrap", true, "whether a burst starts at the wanted word"};
+
+  [[nodiscard]] Tick ticks_for(std::uint64_t bytes) const {
+    return static_cast<Tick>(divide_up(bytes * 8, lanes * data_rate));
+  }
+  /// The command and its address.
+  [[nodiscard]] Tick header_ticks() const {
+    return command + (address != 0 ? address.value() : ticks_for(size > 16_MiB ? 4 : 3));
+  }
 };
 
 class SerialMemory : public Memory {
@@ -33,14 +43,6 @@ class SerialMemory : public Memory {
         params_(params),
         clock_(params.crossing(context.wiring())) {}
 
-  [[nodiscard]] Tick ticks_for(std::uint64_t bytes) const {
-    return static_cast<Tick>(divide_up(bytes * 8, params_.lanes * params_.data_rate));
-  }
-  [[nodiscard]] Tick header_ticks() const {
-    const Tick address =
-        params_.address != 0 ? params_.address.value() : ticks_for(params_.size > 16_MiB ? 4 : 3);
-    return params_.command + address;
-  }
   [[nodiscard]] Tick first_tick(Cycle start) const {
     return clock_.tick_from(start + params_.controller_cycles);
   }
@@ -48,15 +50,15 @@ class SerialMemory : public Memory {
   /// Selects the chip and sends a command. Returns the first tick of its data.
   Tick send_command(Tick now, Tick dummy) {
     ++commands_;
-    return std::max(now, may_select_) + header_ticks() + dummy;
+    return std::max(now, may_select_) + params_.header_ticks() + dummy;
   }
   /// Moves `range`, wrapping around from the address `from`. Returns the first tick after that.
   Tick move_data(Tick first_data, AddressRange range, Address from, Burst& burst) {
     burst.add(range, [&](Address byte) {
       const std::uint64_t before = (byte < from ? byte + range.size : byte) - from;
-      return clock_.cycle_ending(first_data + ticks_for(before + 1) - 1);
+      return clock_.cycle_ending(first_data + params_.ticks_for(before + 1) - 1);
     });
-    const Tick end = first_data + ticks_for(range.size);
+    const Tick end = first_data + params_.ticks_for(range.size);
     may_select_ = end + params_.deselect;
     return end;
   }
@@ -109,23 +111,34 @@ class Psram final : public SerialMemory {
                           "the longest that the chip may stay selected, since it refreshes only "
                           "when it is not; 0 for no limit",
                           between(0, 1'000'000'000)};
+
+    [[nodiscard]] Tick longest_select(const Wiring& wiring) const {
+      return t_cem == 0 ? never / 64 : crossing(wiring).at_most(t_cem);
+    }
+
+    void review(Review& review) const override {
+      const Tick one_byte =
+          header_ticks() + std::max(dummy.value(), write_dummy.value()) + ticks_for(1);
+      if (const Tick longest = longest_select(review.wiring); longest < one_byte) {
+        t_cem.reject(fmt::format(
+            "that is {} of the memory's clocks, and a command with one byte takes {}; expected a "
+            "longer time, 0 for no limit, or a faster clock",
+            longest, one_byte));
+      }
+    }
   };
 
   Psram(ModelContext& context, const Params& params)
       : SerialMemory(context, params, 0),
         params_(params),
-        longest_select_(params.t_cem == 0
-                            ? never / 64
-                            : params.crossing(context.wiring()).at_most(params.t_cem)) {}
+        longest_select_(params.longest_select(context.wiring())) {}
 
  private:
   Response time_transfer(const Request& request, Cycle start) override {
     const Tick dummy = request.is_read() ? params_.dummy : params_.write_dummy;
     const auto data_ticks =
-        static_cast<std::uint64_t>(std::max<Tick>(0, longest_select_ - header_ticks() - dummy));
-    // A limit too short for any data still lets a byte through, so that the transfer ends.
-    const std::uint64_t longest_burst =
-        std::max<std::uint64_t>(1, data_ticks * params_.lanes * params_.data_rate / 8);
+        static_cast<std::uint64_t>(longest_select_ - params_.header_ticks() - dummy);
+    const std::uint64_t longest_burst = data_ticks * params_.lanes * params_.data_rate / 8;
     const auto burst_at = [&](Address at) {
       return std::min(
           {request.range().end() - at, params_.page - (at % params_.page), longest_burst});

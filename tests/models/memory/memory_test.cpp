@@ -127,6 +127,14 @@ TEST(Sdram, WidthRateAndClockSetTheBurst) {
             [](Master& m) { EXPECT_WORDS(m.read(0, 32, 0), 9, 23); });
 }
 
+TEST(Sdram, AWordThatLiesInTwoRowsIsWholeAfterBoth) {
+  // Sixteen clocks for each row, and tRCD and CAS before each.
+  on_memory(R"({"type": "sdram", "row_bytes": 64})", [](Master& m) {
+    m.bytes.resize(128);
+    EXPECT_WORDS(m.transport({.data = m.bytes, .word_bytes = 128}), 2 * (4 + 16), 40);
+  });
+}
+
 TEST(Sdram, IsNoFasterThanTheBus) {
   on_memory(R"({"type": "sdram", "width": 8, "data_rate": 2})",
             [](Master& m) { EXPECT_WORDS(m.read(0, 32, 0), 5, 12); });
@@ -180,6 +188,15 @@ TEST(Psram, SplitsABurstAtAPageAndAtTheSelectLimit) {
             [](Master& m) { EXPECT_WORDS(m.read(0, 16, 0), 22, 46); });
   on_memory(R"({"type": "psram", "t_cem": "459ns"})",
             [](Master& m) { EXPECT_WORDS(m.read(0, 16, 0), 22, 46 + 2 + 14); });
+}
+
+TEST(Psram, RefusesASelectLimitThatNoCommandFitsIn) {
+  // 2 + 6 + 6 clocks, and 2 for a byte.
+  on_memory(R"({"type": "psram", "t_cem": "160ns"})",
+            [](Master& m) { EXPECT_WORDS(m.read(0, 2, 0), 16 + 2 + 16, 34); });
+  EXPECT_CONTAINS(
+      input_error([] { on_memory(R"({"type": "psram", "t_cem": "159ns"})", [](Master&) {}); }),
+      "that is 15 of the memory's clocks, and a command with one byte takes 16");
 }
 
 }  // namespace
