@@ -10,7 +10,8 @@ Arbiter::Arbiter(Simulation& simulation, Arbitration policy, std::vector<std::si
     : simulation_(simulation),
       policy_(policy),
       ranks_(std::move(ranks)),
-      released_(simulation.make_wakeup()) {}
+      released_(simulation.make_wakeup()),
+      own_free_(std::max<std::size_t>(1, ranks_.size())) {}
 
 std::optional<Arbiter::Grant> Arbiter::acquire(Cycle requested) {
   const std::size_t master = ranks_.size() > 1 ? simulation_.current_master() : 0;
@@ -24,13 +25,13 @@ std::optional<Arbiter::Grant> Arbiter::acquire(Cycle requested) {
   }
   held_ = true;
   const Cycle cycle = std::max(requested, free_);
-  const bool behind_itself = std::exchange(last_holder_, master) == master;
-  return Grant{cycle, behind_itself ? 0 : cycle - requested};
+  last_holder_ = master;
+  return Grant{cycle, cycle - std::max(requested, own_free_[master])};
 }
 
 void Arbiter::release(Cycle last_busy) {
   held_ = false;
-  free_ = last_busy + 1;
+  free_ = own_free_[last_holder_.value_or(0)] = last_busy + 1;
   if (!waiting_.empty()) released_->notify(free_);
 }
 

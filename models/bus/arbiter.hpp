@@ -42,6 +42,7 @@ class Arbiter {
   Arbitration policy_;
   std::vector<std::size_t> ranks_;
   std::unique_ptr<Wakeup> released_;
+  std::vector<Cycle> own_free_;  ///< By master, the cycle after its latest transfer.
   std::vector<Claim> waiting_;
   bool held_ = false;
   Cycle free_ = 0;

@@ -45,8 +45,9 @@ class Burst {
   void finish(Response& response) && {
     response.last_word = pace_through(cycles_.size() - 1);
     response.first_word = cycles_.front();
-    bool is_even = true;
-    const Cycle step = cycles_.size() > 1 ? cycles_[1] - cycles_[0] : 0;
+    const Cycle step = cycles_.size() > 1 ? cycles_[1] - cycles_[0] : 1;
+    // Words that share a cycle are always listed, so that a narrower bus can spread them.
+    bool is_even = step != 0;
     Cycle if_even = 0;
     for (Cycle& cycle : cycles_) {
       cycle -= response.first_word;

@@ -57,8 +57,7 @@ struct BusParams : ModelParams {
     std::map<Address, Window> by_base;
     for (const TargetParams& target : targets) {
       const Window window = target.window(wiring);
-      // Those seen so far are disjoint, so only the last that starts before this one's end can hit
-      // it.
+      // Those seen so far are disjoint, so only the last to start before its end can overlap it.
       if (auto other = by_base.lower_bound(window.range.end()); other != by_base.begin()) {
         const Window& before = (--other)->second;
         if (before.range.overlaps(window.range)) {
@@ -126,6 +125,7 @@ class Bus final : public Model, public EarlyRelease {
       granted.wanted = static_cast<std::uint32_t>(request.wanted_word() - request.address);
     }
     Response response = forward(granted);
+    if (response.ok()) carry_one_word_a_cycle(granted, response);
     if (grant->contended != 0) response.waits.bus += grant->contended;
     arbiter_.release(response.last_word);
 
@@ -140,6 +140,8 @@ class Bus final : public Model, public EarlyRelease {
     EarlyRelease* const target = EarlyRelease::of(simulation(), latest_route_->component);
     if (target == nullptr || !target->release_early(cut)) return false;
     arbiter_.release(cut.last_word);
+    latest_burst_.take_back_bytes(cut, bytes_);
+    CountedBurst::take_back_cycles(cut, busy_cycles_);
     return true;
   }
 
@@ -184,6 +186,14 @@ class Bus final : public Model, public EarlyRelease {
     return route->target->transport(route->translate(request));
   }
 
+  /// A wider bus further on delivers several of this one's words at once.
+  static void carry_one_word_a_cycle(const Request& granted, Response& response) {
+    if (std::ranges::adjacent_find(response.word_offsets) == response.word_offsets.end()) return;
+    Burst burst(granted);
+    burst.add(granted.range(), granted, response);
+    std::move(burst).finish(response);
+  }
+
   /// Turns the times of the bus's words into those of the master's, which may share a cycle.
   static void retime(const Request& request, const Request& granted, Response& response) {
     Burst burst(request, 0);
@@ -201,6 +211,7 @@ class Bus final : public Model, public EarlyRelease {
     bytes_ += request.data.size();
     busy_cycles_ += response.last_word + 1 - request.at;
     wait_cycles_ += waited;
+    latest_burst_.note(request, response);
   }
 
   std::uint32_t width_;
@@ -208,6 +219,7 @@ class Bus final : public Model, public EarlyRelease {
   Arbiter arbiter_;
   std::vector<Route> routes_;
   const Route* latest_route_ = nullptr;
+  CountedBurst latest_burst_;
   Counter fetch_transfers_{this, "fetch_transfers", "instruction fetches that took the bus"};
   Counter read_transfers_{this, "read_transfers", "other reads that took the bus"};
   Counter write_transfers_{this, "write_transfers", "writes that took the bus"};

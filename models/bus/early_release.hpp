@@ -2,6 +2,8 @@
 // built-in models: through any other model, the burst simply runs to its end.
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
 #include <string_view>
 
 #include "sealsim/model.hpp"
@@ -29,6 +31,35 @@ class EarlyRelease {
   /// Ends the latest transfer early. Returns false, and changes nothing, if it is too late for
   /// that or something further on cannot.
   virtual bool release_early(const Cut& cut) = 0;
+};
+
+/// A transfer that has been counted whole, so that a cut can take back what never took place.
+class CountedBurst {
+ public:
+  void note(const Request& request, const Response& response) {
+    response_ = response;
+    words_ = request.words(request.word_bytes);
+    word_bytes_ = request.word_bytes;
+  }
+
+  void take_back_bytes(const EarlyRelease::Cut& cut, Counter& bytes) const {
+    Cycle arrived = 1;
+    while (arrived < words_ && response_.word(arrived, words_) <= cut.last_word) ++arrived;
+    take_back(bytes, (words_ - arrived) * word_bytes_);
+  }
+  static void take_back_cycles(const EarlyRelease::Cut& cut, Counter& cycles) {
+    take_back(cycles, cut.planned_last_word - cut.last_word);
+  }
+
+ private:
+  /// The counter may have been reset since.
+  static void take_back(Counter& counter, std::int64_t amount) {
+    counter += -std::min(amount, static_cast<std::int64_t>(counter.value()));
+  }
+
+  Response response_;
+  Cycle words_ = 1;
+  std::uint32_t word_bytes_ = 1;
 };
 
 }  // namespace sealsim

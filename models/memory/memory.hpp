@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "bus/early_release.hpp"
 #include "clock_crossing.hpp"
 #include "sealsim/model.hpp"
 #include "sealsim/sparse_bytes.hpp"
@@ -49,6 +50,7 @@ class Memory : public Model {
     ++(request.is_read() ? reads_ : writes_);
     (request.is_read() ? bytes_read_ : bytes_written_) += request.data.size();
     busy_cycles_ += free_ - start;
+    latest_burst_.note(request, response);
     return response;
   }
 
@@ -63,9 +65,11 @@ class Memory : public Model {
   virtual Response time_transfer(const Request& request, Cycle start) = 0;
 
   /// For a memory that can stop in the middle of a burst; see EarlyRelease.
-  bool end_burst(Cycle planned_last_word, Cycle last_word) {
-    if (free_ != planned_last_word + 1) return false;
-    free_ = last_word + 1;
+  bool end_burst(const EarlyRelease::Cut& cut) {
+    if (free_ != cut.planned_last_word + 1) return false;
+    free_ = cut.last_word + 1;
+    latest_burst_.take_back_bytes(cut, bytes_read_);
+    CountedBurst::take_back_cycles(cut, busy_cycles_);
     return true;
   }
 
@@ -73,6 +77,7 @@ class Memory : public Model {
   AddressRange range_;
   SparseBytes contents_;
   Cycle free_ = 0;
+  CountedBurst latest_burst_;
   Counter reads_{this, "reads", "read transfers"};
   Counter writes_{this, "writes", "write transfers"};
   Counter bytes_read_{this, "bytes_read", "bytes read", "bytes"};

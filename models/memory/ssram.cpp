@@ -23,9 +23,7 @@ class Ssram final : public Memory, public EarlyRelease {
         next_word_(params.next_word),
         width_(params.width == 0 ? address_limit : params.width) {}
 
-  bool release_early(const Cut& cut) override {
-    return end_burst(cut.planned_last_word, cut.last_word);
-  }
+  bool release_early(const Cut& cut) override { return end_burst(cut); }
 
  private:
   Response time_transfer(const Request& request, Cycle start) override {

@@ -5,6 +5,7 @@
 #include <array>
 #include <random>
 
+#include "bus/early_release.hpp"
 #include "support/bench.hpp"
 #include "support/process.hpp"
 
@@ -40,6 +41,23 @@ TEST(Bus, WidthSetsTheLengthOfABurst) {
     EXPECT_EQ(response.first_word, 3 + 2);
     EXPECT_EQ(response.last_word, 3 + 14);
   });
+}
+
+TEST(Bus, CarriesOneWordACycleHoweverWideTheNextBusIs) {
+  const char* nested = R"({"components": {"m": {"type": "script", "next": "near"},
+    "near": {"type": "bus", "targets": [{"to": "secure"}]},
+    "secure": {"type": "secure_memory", "scheme": "none", "next": "far"},
+    "far": {"type": "bus", "targets": [{"to": "ram"}]}, "ram": {"type": "ssram"}}})";
+  for (const char* width : {"far.width=4", "far.width=16", "far.width=64"}) {
+    const Script script = [](Master& m) {
+      const Response response = m.read(0, 64, 0);
+      EXPECT_EQ(response.first_word, 2);
+      EXPECT_EQ(response.last_word, 2 + 15);
+    };
+    const Outcome outcome =
+        simulate({.config = nested, .set = {width}, .scripts = {{"m", script}}});
+    EXPECT_EQ(outcome.stat("near.busy_cycles"), 18) << width;
+  }
 }
 
 TEST(Bus, DecodesEachWindowToItsLastByte) {
@@ -145,6 +163,42 @@ TEST(Bus, ChargesAWaitForAnotherMaster) {
   EXPECT_EQ(outcome.stat("bus.wait_cycles"), 6);
   EXPECT_EQ(outcome.stat("bus.busy_cycles"), 10 + 4);
   EXPECT_EQ(outcome.cycles, 14);
+}
+
+TEST(Bus, DoesNotBlameAnotherMasterForAWaitBehindItself) {
+  // m holds the bus until 9, and n from 10 to 13.
+  const Script twice = [](Master& m) {
+    m.read(0, 16, 0);
+    const Response second = m.read(0, 4, 6);
+    EXPECT_EQ(second.first_word, 14 + 3);
+    EXPECT_EQ(second.waits.bus, 4);
+  };
+  simulate({.config = one_master,
+            .set = {R"(n={"type": "script", "next": "bus"})"},
+            .scripts = {{"m", twice}, {"n", [](Master& n) { n.read(0, 4, 4); }}}});
+}
+
+TEST(Bus, CountsOnlyWhatAnAbandonedBurstMoved) {
+  // Of the words in cycles 3, 5, 7 and 9, the second becomes the last.
+  const auto abandon = [](bool after_reset) {
+    const Script script = [after_reset](Master& m) {
+      m.read(0, 16, 0);
+      if (after_reset) m.simulation.begin_region(1);
+      EXPECT_TRUE(EarlyRelease::of(m.simulation, "bus")->release_early({9, 5, 2}));
+      EXPECT_EQ(m.read(0, 4, 2).first_word, 6 + 3);
+    };
+    return simulate({.config = one_master, .scripts = {{"m", script}}});
+  };
+  const Outcome whole = abandon(false);
+  const Outcome after_reset = abandon(true);
+  for (const char* stat : {"bus.busy_cycles", "low.busy_cycles"}) {
+    EXPECT_EQ(whole.stat(stat), 6 + 4) << stat;
+    EXPECT_EQ(after_reset.stat(stat), 4) << stat;
+  }
+  for (const char* stat : {"bus.bytes", "low.bytes_read"}) {
+    EXPECT_EQ(whole.stat(stat), 8 + 4) << stat;
+    EXPECT_EQ(after_reset.stat(stat), 4) << stat;
+  }
 }
 
 }  // namespace

@@ -132,6 +132,7 @@ TEST_P(Timing, AMissWaitsForMemory) {
   EXPECT_EQ(data_stall("sw zero, 8(s0)", {"dcache.write_policy=write-through"}), first_word);
   if (xlen() == 64) {
     EXPECT_EQ(data_stall("ld zero, 8(s0)"), first_word + 3);
+    EXPECT_EQ(data_stall("ld zero, 8(s0)", {"bus.width=8"}), first_word);
   }
 
   assemble(".balign 16\nnop\nnop\nnop\nbegin_region\n.rept 11\nnop\n.endr\nend_region");
