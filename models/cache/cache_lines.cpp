@@ -152,7 +152,7 @@ Response CacheLines::write_back_group(Address member, std::uint32_t wanted, Cycl
 
 Response CacheLines::fill(Address address, Cycle at, AccessKind kind, Privilege privilege) {
   if (!displaces_dirty(address)) return read_group(address, at, kind, privilege);
-  const Response written = write_back_victims(address, at);
+  Response written = write_back_victims(address, at);
   if (!written.ok()) return written;
   Response response = read_group(address, written.last_word + 1, kind, privilege);
   response.waits += written.waits;
