@@ -90,13 +90,14 @@ Place Places::in_program(const Text& place) const {
 Place Places::off_chip(const Text& place) const {
   const auto [range, pinned] = in_program(place);
   const std::vector<AddressRange> outside = wiring_.reaching(attacker_, range);
-  if (outside.empty() || outside.back().end() > extent_) {
+  const std::vector<AddressRange> inside = wiring_.reaching(controller_, range);
+  if (inside.empty() || outside.empty() || outside.back().end() > extent_) {
     place.reject(
         fmt::format("{:#x} is not off chip: expected an address that reaches the memory "
                     "behind {}",
                     range.base, controller_));
   }
-  return {wiring_.reaching(controller_, range).front(), pinned};
+  return {inside.front(), pinned};
 }
 
 std::optional<Address> Places::program_address(Address in_controller) const {

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "config/quantity.hpp"
+#include "config/words.hpp"
 #include "sealsim/nested_params.hpp"
 
 namespace sealsim {
@@ -18,7 +21,10 @@ ParamBase::ParamBase(ParamSet* owner, ParamKind kind, std::string name, std::str
 }
 
 void ParamBase::reject(std::string_view why) const {
-  const std::string value = text();
+  std::string value = text();
+  if (std::ranges::any_of(value, [](unsigned char letter) { return letter < ' '; })) {
+    value = in_quotes(value);
+  }
   throw InputError(fmt::format("{}{}{}: {}", place_, value.empty() ? "" : " is ", value, why));
 }
 

@@ -104,6 +104,9 @@ void Space::read_exclusion(const Node& pattern) {
   for (const Node& member : pattern.children) {
     const std::size_t axis = find_axis(member.sibling(Node::Kind::string, member.key), true);
     const std::vector<std::string>& labels = axis < axes_.size() ? axes_[axis].labels() : programs_;
+    if (labels == std::vector<std::string>{""}) {
+      member.reject("the excluded " + member.key, "the sweep lists none, so leave this out");
+    }
     exclusion[axis].resize(labels.size());
     for (const Node* value :
          member.is_null() ? std::vector{&member} : list_member(pattern, member.key)) {

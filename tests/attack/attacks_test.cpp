@@ -439,6 +439,12 @@ TEST(Monitor, LogsTheBusAndDumpsMemory) {
   EXPECT_FALSE(contains(dump, std::string(8, '\0'))) << "unwritten memory is sealed too";
 }
 
+TEST(Places, AreRefusedIfTheyPassTheControllerBy) {
+  const Settings set{"cpu.next=evil", R"(evil={"type": "attacker", "controller": "secure",
+                       "next": "memory", "attack": {"type": "spoof", "at": "0x100"}})"};
+  EXPECT_CONTAINS(input_error([&] { simulate({platform, set}); }), "is not off chip");
+}
+
 /// The example of docs/attacks.md.
 class Erase final : public attack::Attack {
  public:

@@ -186,6 +186,7 @@ TEST_F(Configs, RefusesBadWiring) {
                   "the wiring loops (secure -> secure)");
   EXPECT_CONTAINS(refusal(patch(R"("secure": {"next": "cpu"})")),
                   "that component takes no transfers");
+  EXPECT_CONTAINS(refusal(patch(R"("secure": {"next": "a\nb"})")), R"(secure.next is "a\nb": no)");
   EXPECT_CONTAINS(refusal(patch(R"("dma": {"type": "traffic", "next": "memory"})")),
                   "the masters cpu and dma would share it with no arbiter");
 }

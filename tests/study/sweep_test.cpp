@@ -158,6 +158,7 @@ TEST_F(Sweeps, BadInputIsRefusedBeforeAnythingRuns) {
        "it has 2 values: expected 1"},
       {R"("axes": {"traffic.seed": [1]}, "exclude": [{"traffic.seed": 2}])", "excluded"},
       {R"("axes": {"traffic.seed": [1]}, "exclude": [{"traffic.seed": 1}])", "leave a point"},
+      {R"("exclude": [{"program": "crc"}])", "the sweep lists none"},
       {R"("axes": {"traffic.seed": [1]}, "set": {"traffic.seed": 2})", "an axis sets this too"},
       {R"("axes": {"cycles": {"cases": {"a": {}}}})", "a column of results"},
       {R"("sample": {"size": 0})", "sample.size is 0"},
