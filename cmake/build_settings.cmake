@@ -16,10 +16,8 @@ add_link_options(LINKER:-Bsymbolic-functions LINKER:--as-needed)
 
 option(SEALSIM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 if(SEALSIM_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
-  # SystemC 2.3.4 gives AddressSanitizer the wrong bounds for its threads' stacks, so an exception in
-  # one causes false reports. Arrays and spans on the stack are still checked by the assertions.
-  add_compile_options(--param=asan-stack=0)
+  add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+                      -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
 endif()
 

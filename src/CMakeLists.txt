@@ -39,6 +39,7 @@ add_library(sealsim SHARED
   platform/run.cpp
   platform/scheduler.cpp
   platform/sha256.cpp
+  platform/thread.cpp
   platform/tlm_ports.cpp
   platform/trace_writer.cpp
   platform/vcd_writer.cpp

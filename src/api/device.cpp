@@ -5,6 +5,8 @@
 #include <systemc>
 #include <utility>
 
+#include "platform/thread.hpp"
+
 namespace sealsim {
 namespace {
 
@@ -116,9 +118,7 @@ void Device::wake_satisfied_tasks() {
 Task::Task(Device* device, std::function<void()> body)
     : device_(*device), body_(std::move(body)), wakeup_(device->simulation().make_wakeup()) {
   device->tasks_.push_back(this);
-  sc_core::sc_spawn_options options;
-  options.set_stack_size(task_stack_bytes);
-  sc_core::sc_spawn([this] { serve(); }, sc_core::sc_gen_unique_name("task"), &options);
+  spawn_thread(sc_core::sc_gen_unique_name("task"), task_stack_bytes, [this] { serve(); });
 }
 
 bool Task::start(Cycle delay) {

@@ -4,10 +4,7 @@
 #include <string_view>
 #include <utility>
 
-#ifdef __SANITIZE_ADDRESS__
-#include <pthread.h>
-#include <sanitizer/common_interface_defs.h>
-#endif
+#include "platform/thread.hpp"
 
 namespace sealsim {
 namespace {
@@ -17,22 +14,6 @@ constexpr std::size_t thread_stack_bytes = 1_MiB;
 /// From now until `ticks`, or zero if that is past.
 sc_core::sc_time time_until(std::uint64_t ticks) {
   return sc_core::sc_time::from_value(ticks - std::min(ticks, Timebase::now_ticks()));
-}
-
-/// SystemC 2.3.4 leaves AddressSanitizer believing that the last thread's stack is still in use,
-/// and it would then print a warning for each exception on the main stack.
-void return_sanitizer_to_main_stack() {
-#ifdef __SANITIZE_ADDRESS__
-  pthread_attr_t attributes;
-  void* bottom = nullptr;
-  std::size_t size = 0;
-  pthread_getattr_np(pthread_self(), &attributes);
-  pthread_attr_getstack(&attributes, &bottom, &size);
-  pthread_attr_destroy(&attributes);
-  void* fake_stack = nullptr;
-  __sanitizer_start_switch_fiber(&fake_stack, bottom, size);
-  __sanitizer_finish_switch_fiber(fake_stack, nullptr, nullptr);
-#endif
 }
 
 class EventWakeup final : public Wakeup {
@@ -102,8 +83,6 @@ std::size_t Scheduler::current_master() const {
 }
 
 void Scheduler::add_master(const std::string& name, std::function<void()> body) {
-  sc_core::sc_spawn_options options;
-  options.set_stack_size(thread_stack_bytes);
   // The kernel would turn an exception into its own kind of report, and lose the type.
   const auto guarded = [this, body = std::move(body)] {
     try {
@@ -115,7 +94,7 @@ void Scheduler::add_master(const std::string& name, std::function<void()> body) 
       sc_core::sc_pause();
     }
   };
-  masters_.push_back({name, sc_core::sc_spawn(guarded, (name + ":run").c_str(), &options)});
+  masters_.push_back({name, spawn_thread(name + ":run", thread_stack_bytes, guarded)});
 }
 
 void Scheduler::before_start(std::function<void()> action) {
