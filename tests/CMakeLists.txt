@@ -6,7 +6,6 @@ add_compile_options(-O0)
 
 add_library(sealsim_test_support STATIC
   support/bench.cpp
-  support/param_walk.cpp
   support/process.cpp
   support/test_main.cpp
 )
@@ -58,21 +57,8 @@ add_dependencies(framework_tests workloads)
 add_test(NAME schemas.agree_with_the_readers COMMAND /usr/bin/python3 -B
   "${CMAKE_CURRENT_SOURCE_DIR}/config/schema_test.py" $<TARGET_FILE:sealsim_cli>)
 
-sealsim_add_tests(whole_registry_tests
-  fuzz/fuzz_test.cpp
-  registry/registry_test.cpp
-  registry/scenarios.cpp
-)
-foreach(arch IN LISTS SEALSIM_GUEST_ARCHS)
-  string(REGEX REPLACE "32|64" "" family ${arch})
-  sealsim_guest_program(OUTPUT probe_${arch}.elf ARCH ${arch} SOURCES registry/probe_${family}.c
-                        TARGET probe_${arch})
-  add_dependencies(whole_registry_tests probe_${arch})
-endforeach()
-sealsim_guest_program(OUTPUT probe_zbb.elf ARCH riscv32 SOURCES registry/probe_riscv.c
-                      OPTIONS -Wa,-march=rv32imac_zicsr_zbb -mno-riscv-attribute TARGET probe_zbb)
-add_dependencies(whole_registry_tests probe_zbb)
-add_dependencies(whole_registry_tests workloads)
+add_subdirectory(registry)
+add_subdirectory(fuzz)
 add_subdirectory(models/cryptotile)
 
 add_subdirectory(study)

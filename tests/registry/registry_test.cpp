@@ -9,10 +9,11 @@
 #include "config/config_json.hpp"
 #include "config/files.hpp"
 #include "config/plugins.hpp"
+#include "platform/job.hpp"
+#include "registry/param_walk.hpp"
 #include "registry/scenarios.hpp"
 #include "sealsim/model.hpp"
 #include "support/bench.hpp"
-#include "support/param_walk.hpp"
 #include "support/process.hpp"
 
 namespace sealsim::test {
@@ -51,28 +52,40 @@ std::string behaviour(Bench bench, const TempFolder& folder) {
   return done;
 }
 
-/// The declarations, of those in `open`, for which another value changes what the scenario does.
+/// A port is left open, or led to a memory that nothing else uses.
+std::vector<std::string> values_to_try(const Scenario& scenario, const PlacedParam& placed) {
+  const auto suggested = scenario.other_values.find(placed.path);
+  if (suggested != scenario.other_values.end()) return {suggested->second};
+  if (placed.param->kind() != ParamKind::link) return other_values(*placed.param);
+  return {"spare", "\"\""};
+}
+
+/// Takes from `open` the declarations for which another value changes what the scenario does.
 void close_those_that_matter(const Scenario& scenario, const TempFolder& folder,
-                             std::set<std::string>& open) {
+                             std::size_t most_values, std::set<std::string>& open) {
   const auto config = make_config(scenario.bench.config, scenario.bench.set);
+  std::vector<PlacedParam> params = params_of(*config);
+  std::erase_if(params,
+                [&](const PlacedParam& placed) { return !open.contains(placed.declaration); });
+  if (params.empty()) return;
+
   Bench bench = scenario.bench;
+  bench.set.emplace_back(R"(spare={"type": "multiport_sram", "size": "4GiB"})");
   // A run that a change makes longer has shown its effect by then.
   bench.set.push_back(fmt::format("max_cycles={}", simulate(bench).total_cycles));
   bench.config = resolved_text(*make_config(bench.config, bench.set));
   bench.set.clear();
   const std::string usual = behaviour(bench, folder);
 
-  for (const PlacedParam& placed : params_of(*config)) {
+  for (const PlacedParam& placed : params) {
     for (const std::string& assignment : scenario.refused) {
       if (!assignment.starts_with(placed.path + "=")) continue;
       bench.set = {assignment};
       EXPECT_CONTAINS(input_error([&] { simulate(bench); }), bench.program);
       open.erase(placed.declaration);
     }
-    const auto suggested = scenario.other_values.find(placed.path);
-    const std::vector<std::string> values = suggested != scenario.other_values.end()
-                                                ? std::vector{suggested->second}
-                                                : other_values(*placed.param);
+    std::vector<std::string> values = values_to_try(scenario, placed);
+    values.resize(std::min(values.size(), most_values));
     for (const std::string& value : values) {
       if (!open.contains(placed.declaration)) break;
       bench.set = {placed.path + "=" + value};
@@ -88,44 +101,88 @@ void close_those_that_matter(const Scenario& scenario, const TempFolder& folder,
 TEST(Registry, EveryParameterChangesSomeOutcome) {
   std::set<std::string> open;
   for (const std::string& declaration : declared_params()) {
-    if (!declaration.ends_with(" description")) open.insert(declaration);
+    const bool is_the_tests_own = declaration.starts_with("model script:");
+    if (!is_the_tests_own && !declaration.ends_with(".description")) open.insert(declaration);
   }
   const TempFolder folder;
-  for (const Scenario& scenario : scenarios(folder))
-    close_those_that_matter(scenario, folder, open);
+  const std::vector<Scenario> all = scenarios(folder);
+  // Most parameters show in the first value that is tried, once their scenario has come.
+  for (const std::size_t most_values : {std::size_t{1}, SIZE_MAX}) {
+    for (const Scenario& scenario : all)
+      close_those_that_matter(scenario, folder, most_values, open);
+  }
   EXPECT_TRUE(open.empty()) << fmt::format("nothing shows an effect of:\n{}",
                                            fmt::join(open, "\n"));
+}
+
+/// The scenario's results if the counters are reset after `reset` and read after `last`.
+Outcome measured(const Scenario& scenario, std::optional<Cycle> reset, Cycle last) {
+  Bench bench = scenario.bench;
+  bench.set.emplace_back(R"(zz={"type": "script"})");
+  bench.scripts["zz"] = [&](Master& m) {
+    if (reset) m.simulation.begin_region(*reset);
+    m.simulation.end_region(last);
+    m.simulation.exit(last, 0);
+  };
+  return simulate(bench);
+}
+
+/// "TYPE STATISTIC", the same for every component of a type and every level of a tree.
+std::string declaration_of(const std::string& statistic, const Config& config) {
+  const std::size_t dot = statistic.find('.');
+  const auto component =
+      std::ranges::find(config.components(), statistic.substr(0, dot), &Component::name);
+  std::string name = statistic.substr(dot + 1);
+  if (contains(name, "tree")) std::erase_if(name, [](char c) { return c >= '0' && c <= '9'; });
+  return component->entry->label().name + " " + name;
+}
+
+/// These come with a set of statistics that other models, or other kinds of traffic, do use.
+bool is_always_zero(const std::string& statistic) {
+  static const std::set<std::string> inherited{"aesthetic_traffic instructions",
+                                               "ccsds_traffic instructions",
+                                               "script instructions",
+                                               "secure_memory traffic.fetch.bytes_written",
+                                               "secure_memory traffic.fetch.writes",
+                                               "serial_flash bytes_written",
+                                               "serial_flash writes"};
+  return inherited.contains(statistic);
 }
 
 TEST(Registry, EveryCounterResets) {
   const std::vector<std::string> models = registry().names(Model::family_name);
   std::set<std::string> unseen(models.begin(), models.end());
+  std::map<std::string, bool> has_moved;
   const TempFolder folder;
   for (const Scenario& scenario : scenarios(folder)) {
+    SCOPED_TRACE(fmt::format("{} {}", scenario.bench.config, fmt::join(scenario.bench.set, " ")));
     const Outcome whole = simulate(scenario.bench);
-    const auto reset_and_stop_in = [&](Cycle cycle) {
-      Bench bench = scenario.bench;
-      bench.set.emplace_back(R"(zz={"type": "script"})");
-      bench.scripts["zz"] = [&](Master& m) {
-        m.simulation.begin_region(cycle);
-        m.simulation.end_region(cycle);
-        m.simulation.exit(cycle, 0);
-      };
-      return simulate(bench);
-    };
-    // What is left right after a reset is constant, such as a storage size.
-    const Outcome fresh = reset_and_stop_in(0);
-    const Outcome late = reset_and_stop_in(whole.region_start + (whole.cycles * 9 / 10));
-    for (const auto& [name, value] : fresh.stats) {
-      EXPECT_EQ(late.stats.at(name), value) << name << " in " << scenario.bench.config;
-    }
-    EXPECT_EQ(late.cpi_stack, fresh.cpi_stack);
-    EXPECT_NE(whole.stats, fresh.stats) << "the scenario counts nothing";
+    const Cycle late = whole.region_start + whole.cycles - 2;
+    const Outcome fresh = measured(scenario, 0, 0);
+    const Outcome before = measured(scenario, std::nullopt, late);
+    const Outcome after = measured(scenario, late, late);
+    EXPECT_EQ(after.cpi_stack, fresh.cpi_stack);
+
     const auto config = make_config(scenario.bench.config, scenario.bench.set);
-    for (const Component& component : config->components())
+    // A fact, such as a storage size, is known without running.
+    std::map at_first = fresh.stats;
+    const Job job = prepare(config, load_program(*config, argument(scenario.bench.program)));
+    for (const Review::Fact& fact : job.facts) at_first.erase(fact.name);
+    for (const auto& [name, value] : at_first) {
+      EXPECT_EQ(after.stats.at(name), value) << name;
+      if (!name.starts_with("zz.")) {
+        has_moved[declaration_of(name, *config)] |= before.stats.at(name) != value;
+      }
+    }
+    for (const Component& component : config->components()) {
       unseen.erase(component.entry->label().name);
+    }
   }
   EXPECT_TRUE(unseen.empty()) << fmt::format("no scenario has {}", fmt::join(unseen, ", "));
+  for (const auto& [statistic, moved] : has_moved) {
+    EXPECT_NE(moved, is_always_zero(statistic))
+        << statistic << (moved ? " moves" : " moves in no scenario, so nothing shows a reset");
+  }
 }
 
 }  // namespace

@@ -98,10 +98,12 @@ Finished run_sealsim(std::vector<std::string> arguments, const std::string& fold
 std::string in_child(const std::function<std::string()>& body) {
   const TempFolder folder;
   const std::string answer = folder.write("answer", "");
-  const bool failed_before = testing::Test::HasFailure();
+  const testing::TestResult& result =
+      *testing::UnitTest::GetInstance()->current_test_info()->result();
+  const int failures_before = result.total_part_count();
   const int status = fork_and_wait([&] {
     folder.write("answer", body());
-    return testing::Test::HasFailure() && !failed_before ? EXIT_FAILURE : EXIT_SUCCESS;
+    return result.total_part_count() > failures_before ? EXIT_FAILURE : EXIT_SUCCESS;
   });
   EXPECT_EQ(status, 0) << "the forked part of the test failed";
   return read_text(answer);

@@ -1,4 +1,4 @@
-#include "support/param_walk.hpp"
+#include "registry/param_walk.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,6 @@
 
 #include "config/plugins.hpp"
 #include "config/quantity.hpp"
-#include "sealsim/attack/attack.hpp"
 #include "sealsim/nested_params.hpp"
 
 namespace sealsim::test {
@@ -16,31 +15,19 @@ std::string heading(const Entry& entry) {
   return fmt::format("{} {}: ", entry.label().family, entry.label().name);
 }
 
-/// What all attacks inherit is declared once, and acted on by the attacker for all of them.
-std::string declaration_of(const ParamBase& param, const std::string& owner) {
-  static const attack::TamperingParams shared;
-  const bool is_shared = owner.starts_with("attack ") && owner.ends_with(": ") &&
-                         std::ranges::count(shared.members(), param.name(), &ParamBase::name) != 0;
-  return (is_shared ? "every attack: " : owner) + param.name();
-}
-
 void walk(const ParamSet& params, const std::string& path, const std::string& declared,
           std::vector<PlacedParam>& into, bool with_sample_items) {
   for (const ParamBase* param : params.members()) {
-    const PlacedParam placed{param, join_path(path, param->name()),
-                             declaration_of(*param, declared)};
+    const PlacedParam placed{param, join_path(path, param->name()), declared + param->name()};
     if (const auto* group = dynamic_cast<const GroupParam*>(param)) {
-      // A preset's parameters are the same wherever it is used.
-      const std::string& folder = group->preset_folder();
-      walk(group->content(), placed.path, folder.empty() ? placed.declaration + "." : folder + ": ",
-           into, with_sample_items);
+      walk(group->content(), placed.path, placed.declaration + ".", into, with_sample_items);
     } else if (const auto* list = dynamic_cast<const ListParam*>(param)) {
       if (with_sample_items) walk(*list->make_item(), "", placed.declaration + "[].", into, true);
       for (std::size_t index = 0; index < list->size(); ++index) {
         walk(*list->items()[index], fmt::format("{}.{}", placed.path, index),
              placed.declaration + "[].", into, false);
       }
-    } else if (param->kind() != ParamKind::link) {
+    } else {
       into.push_back(placed);
       const auto* part = dynamic_cast<const PartParam*>(param);
       if (part != nullptr && part->chosen()) {
@@ -75,13 +62,20 @@ std::vector<PlacedParam> params_of(const Config& config) {
   return params;
 }
 
+std::vector<PlacedParam> ports_of(const Config& config) {
+  std::vector<PlacedParam> ports = params_of(config);
+  std::erase_if(ports,
+                [](const PlacedParam& placed) { return placed.param->kind() != ParamKind::link; });
+  return ports;
+}
+
 std::vector<std::string> declared_params() {
-  std::vector<PlacedParam> params;
+  std::vector<std::string> declarations;
   for (const auto& entry : registry().entries()) {
+    std::vector<PlacedParam> params;
     walk(*entry->make_params(), "", heading(*entry), params, true);
+    for (const PlacedParam& placed : params) declarations.push_back(placed.declaration);
   }
-  std::vector<std::string> declarations(params.size());
-  std::ranges::transform(params, declarations.begin(), &PlacedParam::declaration);
   return declarations;
 }
 

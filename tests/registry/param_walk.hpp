@@ -14,11 +14,13 @@ struct PlacedParam {
   std::string declaration;  ///< "FAMILY TYPE: PATH", the same wherever that model or part is used.
 };
 
+/// Ports included, but no groups or lists.
 std::vector<PlacedParam> params_of(const Config& config);
-/// The declarations of every registered model and part, apart from groups, lists and ports.
+std::vector<PlacedParam> ports_of(const Config& config);
+/// The declarations of every registered model and part.
 std::vector<std::string> declared_params();
 
-/// Near ones first, the limits last. None for text and paths.
+/// Near ones first, the limits last. None for text, paths and ports.
 std::vector<std::string> other_values(const ParamBase& param);
 
 }  // namespace sealsim::test

@@ -1,0 +1,141 @@
+#include "fuzz/fuzzer.hpp"
+
+#include <fmt/format.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+#include <set>
+
+#include "platform/job.hpp"
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
+namespace sealsim::test {
+namespace {
+
+constexpr rlim_t most_cpu_seconds = 20;
+constexpr long most_resident_kib = 1L << 20U;
+
+std::uint64_t from_environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? 1 : std::stoull(value);
+}
+
+void limit_this_process() {
+  const rlimit time{most_cpu_seconds, most_cpu_seconds};
+  setrlimit(RLIMIT_CPU, &time);
+#ifndef __SANITIZE_ADDRESS__  // It reserves terabytes.
+  const rlimit memory{4_GiB, 4_GiB};
+  setrlimit(RLIMIT_AS, &memory);
+#endif
+  EXPECT_NE(std::freopen("/dev/null", "r", stdin), nullptr);
+}
+
+void expect_modest_memory() {
+  for (const int who : {RUSAGE_SELF, RUSAGE_CHILDREN}) {
+    rusage usage{};
+    getrusage(who, &usage);
+    EXPECT_LT(usage.ru_maxrss, most_resident_kib);
+  }
+}
+
+/// A forked process ends without a leak check. One takes longer than most cases, so few have it.
+void check_leaks_if([[maybe_unused]] bool wanted) {
+#ifdef __SANITIZE_ADDRESS__
+  if (wanted) __lsan_do_leak_check();
+#endif
+}
+constexpr std::uint64_t leak_check_one_in = 16;
+
+void expect_consistent(const Outcome& outcome) {
+  Cycle stacked = 0;
+  for (const auto& [cause, cycles] : outcome.cpi_stack) {
+    EXPECT_GE(cycles, 0) << cause;
+    stacked += cycles;
+  }
+  EXPECT_EQ(stacked, outcome.cycles);
+  EXPECT_LE(outcome.cycles, outcome.total_cycles);
+  // A negative amount, added to a counter, shows as a huge one.
+  for (const auto& [name, value] : outcome.stats) {
+    EXPECT_TRUE(!value || (*value >= 0 && *value < 0x1p63)) << name << " is " << value.value_or(0);
+  }
+}
+
+struct RetirementWatcher final : Observer {
+  [[nodiscard]] bool wants_retirements() const override { return true; }
+  void retired(const Retirement& instruction) override {
+    if (words.insert(instruction.word).second) {
+      EXPECT_NE(instruction.disassemble(instruction.word, instruction.pc), "");
+    }
+  }
+
+  std::set<std::uint32_t> words;
+};
+
+}  // namespace
+
+void Fuzz::run_cases(std::uint64_t count, const std::function<std::string()>& one_case,
+                     std::uint64_t deep_one_in) {
+  // Loads the libraries once for all cases.
+  const auto config = make_config("zhang2021", {"secure.scheme=aegis"});
+  prepare(config, load_program(*config, argument("crc")));
+
+  const std::uint64_t first = from_environment("SEALSIM_FUZZ_SEED");
+  const std::uint64_t cases =
+      std::max<std::uint64_t>(count * from_environment("SEALSIM_FUZZ_SCALE"), 1);
+  std::map<std::string, std::uint64_t> endings;
+  for (std::uint64_t number = first; number < first + cases; ++number) {
+    SCOPED_TRACE(fmt::format("SEALSIM_FUZZ_SEED={} SEALSIM_FUZZ_SCALE=0 repeats this", number));
+    const std::string ending = in_child([&] {
+      limit_this_process();
+      random.seed(number);
+      std::string named = shallow;
+      try {
+        named = one_case();
+      } catch (const InputError& error) {
+        expect_plain_words(error.what());
+      }
+      expect_modest_memory();
+      check_leaks_if(random.one_in(leak_check_one_in));
+      return named;
+    });
+    ++endings[ending.empty() ? "crashed" : ending];
+  }
+  std::string tally;
+  for (const auto& [ending, times] : endings) tally += fmt::format(", {} {}", times, ending);
+  fmt::print("{} cases{}\n", cases, tally);
+  EXPECT_GE(cases - endings[shallow], cases / deep_one_in) << "too few cases get anywhere";
+}
+
+Outcome Fuzz::checked_run(Bench bench) {
+  SCOPED_TRACE(fmt::format("{} {} --set '{}'", bench.config, bench.program,
+                           fmt::join(bench.set, "' --set '")));
+  bench.options.inspect = [wanted = random.one_in(leak_check_one_in)](Simulation&) {
+    check_leaks_if(wanted);
+  };
+  Outcome outcome = simulate(bench);
+  expect_consistent(outcome);
+  expect_plain_words(outcome.message);
+  return outcome;
+}
+
+Outcome Fuzz::checked_run_at_both_speeds(Bench bench) {
+  Outcome fast = checked_run(bench);
+  RetirementWatcher watcher;
+  bench.options.observers.push_back(&watcher);
+  EXPECT_EQ(checked_run(bench).json, fast.json) << fmt::to_string(fmt::join(bench.set, " "));
+  return fast;
+}
+
+void Fuzz::expect_plain_words(const std::string& message) {
+  for (const char* sign : {"\n", "std::", "::at", "::_M_", "basic_string", "json.exception"}) {
+    EXPECT_FALSE(contains(message, sign)) << message;
+  }
+}
+
+}  // namespace sealsim::test

@@ -1,0 +1,17 @@
+# The fuzzers start from these scenarios too.
+add_library(test_scenarios STATIC param_walk.cpp scenarios.cpp)
+target_link_libraries(test_scenarios PUBLIC sealsim_test_support)
+target_precompile_headers(test_scenarios REUSE_FROM sealsim_test_support)
+
+foreach(arch IN LISTS SEALSIM_GUEST_ARCHS)
+  string(REGEX REPLACE "32|64" "" family ${arch})
+  sealsim_guest_program(OUTPUT probe_${arch}.elf ARCH ${arch} SOURCES probe_${family}.c
+                        TARGET probe_${arch})
+  add_dependencies(test_scenarios probe_${arch})
+endforeach()
+sealsim_guest_program(OUTPUT probe_zbb.elf ARCH riscv32 SOURCES probe_riscv.c
+                      OPTIONS -Wa,-march=rv32imac_zicsr_zbb -mno-riscv-attribute TARGET probe_zbb)
+add_dependencies(test_scenarios probe_zbb workloads)
+
+sealsim_add_tests(registry_tests registry_test.cpp)
+target_link_libraries(registry_tests PRIVATE test_scenarios)
