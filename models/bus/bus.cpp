@@ -196,9 +196,30 @@ class Bus final : public Model, public EarlyRelease {
 
   /// Turns the times of the bus's words into those of the master's, which may share a cycle.
   static void retime(const Request& request, const Request& granted, Response& response) {
+    const bool splits_whole_words =
+        granted.word_bytes > request.word_bytes &&
+        ((request.address | request.data.size()) & (granted.word_bytes - 1)) == 0;
+    if (splits_whole_words) return split_words(request, granted, response);
     Burst burst(request, 0);
     burst.add(request.range(), granted, response);
     std::move(burst).finish(response);
+  }
+
+  /// The usual case of that, as for every miss on a wide bus, with no search for each word.
+  static void split_words(const Request& request, const Request& granted, Response& response) {
+    const Cycle bus_words = granted.words(granted.word_bytes);
+    std::vector<Cycle> offsets(static_cast<std::size_t>(request.words(request.word_bytes)));
+    Cycle bus_word = 0;
+    Cycle offset = 0;
+    Address byte = request.wanted_word();
+    for (Cycle& each : offsets) {
+      each = offset;
+      byte += request.word_bytes;
+      if ((byte & (granted.word_bytes - 1)) == 0) {
+        offset = response.word(++bus_word, bus_words) - response.first_word;
+      }
+    }
+    response.word_offsets = std::move(offsets);
   }
 
   void count(const Request& request, const Response& response, Cycle waited) {

@@ -28,15 +28,16 @@ class EarlyRelease {
     return dynamic_cast<EarlyRelease*>(simulation.find(component));
   }
 
-  /// Ends the latest transfer early. Returns false, and changes nothing, if it is too late for
-  /// that or something further on cannot.
+  /// Ends the latest transfer, a fetch, early. Returns false, and changes nothing, if it is too
+  /// late for that or something further on cannot.
   virtual bool release_early(const Cut& cut) = 0;
 };
 
-/// A transfer that has been counted whole, so that a cut can take back what never took place.
+/// A fetch that has been counted whole, so that a cut can take back what never took place.
 class CountedBurst {
  public:
   void note(const Request& request, const Response& response) {
+    if (request.kind != AccessKind::fetch) return;
     response_ = response;
     words_ = request.words(request.word_bytes);
     word_bytes_ = request.word_bytes;

@@ -43,6 +43,24 @@ TEST(Bus, WidthSetsTheLengthOfABurst) {
   });
 }
 
+TEST(Bus, AMastersNarrowWordsComeWithTheBusWordThatHoldsThem) {
+  const auto expect = [](Address address, std::uint32_t wanted, const std::vector<Cycle>& cycles) {
+    on_one_master({"bus.width=8"}, [&](Master& m) {
+      m.bytes.resize(4 * cycles.size());
+      const Response response =
+          m.transport({.address = address, .data = m.bytes, .wanted = wanted});
+      for (Cycle word = 0; const Cycle cycle : cycles) {
+        EXPECT_EQ(response.word(word++, std::ssize(cycles)), cycle) << address << " " << wanted;
+      }
+    });
+  };
+  expect(0, 0, {3, 3, 5, 5});
+  expect(0, 8, {3, 3, 5, 5, 7, 7});
+  // The word before the wanted one came first, and is handed over last.
+  expect(0, 5, {3, 5, 5, 7, 7, 7});
+  expect(4, 0, {3, 5, 5, 7});
+}
+
 TEST(Bus, CarriesOneWordACycleHoweverWideTheNextBusIs) {
   const char* nested = R"({"components": {"m": {"type": "script", "next": "near"},
     "near": {"type": "bus", "targets": [{"to": "secure"}]},
@@ -182,7 +200,7 @@ TEST(Bus, CountsOnlyWhatAnAbandonedBurstMoved) {
   // Of the words in cycles 3, 5, 7 and 9, the second becomes the last.
   const auto abandon = [](bool after_reset) {
     const Script script = [after_reset](Master& m) {
-      m.read(0, 16, 0);
+      m.read(0, 16, 0, AccessKind::fetch);
       if (after_reset) m.simulation.begin_region(1);
       EXPECT_TRUE(EarlyRelease::of(m.simulation, "bus")->release_early({9, 5, 2}));
       EXPECT_EQ(m.read(0, 4, 2).first_word, 6 + 3);
