@@ -5,6 +5,7 @@
 #include <array>
 #include <string>
 
+#include "bus/early_release.hpp"
 #include "sealsim/protection/crypto.hpp"
 #include "sealsim/stats.hpp"
 #include "sealsim/transfer.hpp"
@@ -37,6 +38,7 @@ class Port {
     last_kind_ = kind;
     failed_ = failed_ || !response.ok();
     traffic_[static_cast<std::size_t>(kind)].count(command, bytes.size());
+    if (kind == AccessKind::fetch) latest_fetch_.note(request, response);
     return response;
   }
 
@@ -49,7 +51,12 @@ class Port {
     return made;
   }
 
-  void end_early(Cycle last_word) { free_at_ = last_word + 1; }
+  /// The latest transfer, which is a fetch, is cut short.
+  void end_early(const EarlyRelease::Cut& cut) {
+    free_at_ = cut.last_word + 1;
+    latest_fetch_.take_back_bytes(cut,
+                                  traffic_[static_cast<std::size_t>(AccessKind::fetch)].bytes_read);
+  }
 
   bool debug(Command command, Address address, ByteSpan bytes) {
     return memory_.debug_transport({.command = command, .address = address, .data = bytes});
@@ -85,6 +92,7 @@ class Port {
   std::uint32_t word_bytes_ = 4;
   Privilege privilege_ = Privilege::machine;
   bool failed_ = false;
+  CountedBurst latest_fetch_;
   StatGroup stats_;
   /// By AccessKind.
   std::array<Traffic, 5> traffic_{{{&stats_, "data"},

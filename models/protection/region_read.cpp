@@ -120,7 +120,10 @@ void Region::blame_parts(Blame& blame, const Work& work, const Opened& opened,
     blame_parts(blame, work, opened, slice);
 
     const bool failed = opened.failure != nullptr;
-    const bool withheld = failed && withholds_bad_data() && opened.failed_at <= delivery.first;
+    // A guest that goes on after its handler must not find a later, bad word in its cache.
+    const bool spoils_burst = release_ == Release::word_by_word && on_alarm_ == AlarmAction::trap;
+    const bool withheld =
+        failed && withholds_bad_data() && (spoils_burst || opened.failed_at <= delivery.first);
     if (!datapath_.observers.empty()) {
       const auto departure = [&](Address byte) {
         return burst ? burst->departure(byte) : delivery.first + request.word_of(byte);
@@ -138,7 +141,7 @@ void Region::blame_parts(Blame& blame, const Work& work, const Opened& opened,
     if (withheld) {
       std::ranges::fill(request.data, 0);
       response.status = Status::rejected;
-      response.first_word = response.last_word = delivery.first;
+      response.first_word = response.last_word = std::max(delivery.first, opened.failed_at);
       return response;
     }
     std::memcpy(slice.data.data(), &work.unit.plaintext[slice.offset], slice.data.size());

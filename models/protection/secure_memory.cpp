@@ -65,7 +65,7 @@ class SecureMemory final : public Model,
     if (!passed_last_) return true;
     EarlyRelease* const next = EarlyRelease::of(simulation(), next_.value());
     if (next == nullptr || !next->release_early(cut)) return false;
-    datapath_.port.end_early(cut.last_word);
+    datapath_.port.end_early(cut);
     return true;
   }
 

@@ -136,6 +136,17 @@ TEST(Alarms, AFailedReadGivesNoDataAndNamesItsUnit) {
   EXPECT_EQ(rig.alarms[0].action, AlarmAction::trap);
 }
 
+TEST(Alarms, ATrapKeepsABadLastWordOutOfTheCache) {
+  Rig rig("otp-crc8", {"scheme.on_alarm=trap"});
+  rig.write(victim, counting(32, 1));
+  rig.flip(victim + 31);
+  const Response response = rig.read(victim, 32);
+  EXPECT_EQ(response.status, Status::rejected);
+  EXPECT_EQ(rig.bytes, Data(32));
+  ASSERT_EQ(rig.alarms.size(), 1U);
+  EXPECT_EQ(response.last_word, rig.alarms[0].cycle);
+}
+
 TEST(Alarms, ALoggedFailureLetsTheDataThrough) {
   Rig rig("zhang2021", {"scheme.on_alarm=log"});
   rig.flip(victim, {0x40});
