@@ -6,10 +6,10 @@
 
 namespace sealsim {
 
-Interval wilson_interval(std::size_t successes, std::size_t trials) {
+Interval wilson_interval(double successes, std::size_t trials) {
   constexpr double z = 1.959963984540054;
   const auto n = static_cast<double>(trials);
-  const auto k = static_cast<double>(successes);
+  const double k = successes;
   const double centre = (k + (z * z / 2)) / (n + (z * z));
   const double reach = z / (n + (z * z)) * std::sqrt((k * (n - k) / n) + (z * z / 4));
   return {std::max(0.0, centre - reach), std::min(1.0, centre + reach)};

@@ -3,6 +3,8 @@
 
 #include <array>
 #include <cstddef>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "campaign/verdict.hpp"
@@ -15,7 +17,7 @@ struct Interval {
 };
 
 /// Wilson's 95% score interval for a rate. `trials` is not zero.
-Interval wilson_interval(std::size_t successes, std::size_t trials);
+Interval wilson_interval(double successes, std::size_t trials);
 
 /// NaN if there is no value.
 double median(std::vector<double> values);
@@ -23,6 +25,8 @@ double median(std::vector<double> values);
 struct Tally {
   std::array<std::size_t, outcome_names.size()> counts{};
   bool passive = false;
+  /// What each trial that tested the scheme did. Trials that did the same are one experiment.
+  std::set<std::string> experiments{};
   std::vector<double> cycles_to_alarm{};
   std::vector<double> instructions_on_bad_data{};  ///< Of the late detections.
 

@@ -114,7 +114,10 @@ std::vector<TrialFact> facts_of(const Record& attacked) {
   return {
       attacker("passive", Kind::flag),
       attacker("address", Kind::text),
+      attacker("program_address", Kind::text),
+      attacker("symbol", Kind::text),
       attacker("bytes_changed", Kind::number),
+      attacker("forged_crc32", Kind::text),
       attacker("injected_cycle", Kind::number),
       {"cycles_to_fetch", Kind::number,
        difference(fetched, attacker_finding(attacked, "injected_cycle"))},

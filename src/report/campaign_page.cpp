@@ -37,8 +37,17 @@ struct Results {
   static void count(const CsvReader& row, Tally& tally) {
     static const std::vector<std::string> names(outcome_names.begin(), outcome_names.end());
     const auto outcome = static_cast<TrialOutcome>(row.choice("outcome", names));
-    ++tally.counts.at(static_cast<std::size_t>(outcome));
     tally.passive = tally.passive || lowercase(row.text("passive")) == "true";
+    const std::size_t tested_before = tally.tested();
+    ++tally.counts.at(static_cast<std::size_t>(outcome));
+    if (tally.tested() != tested_before) {
+      std::string experiment;
+      for (const char* column :
+           {"program", "outcome", "address", "forged_crc32", "injected_cycle", "blocks_seen"}) {
+        experiment += row.text(column) + '\n';
+      }
+      tally.experiments.insert(experiment);
+    }
     if (outcome == detected || outcome == detected_late) {
       tally.cycles_to_alarm.push_back(row.number("cycles_to_alarm"));
     }
@@ -129,17 +138,21 @@ std::string totals(const Results& results) {
   std::size_t all = 0;
   std::size_t inapplicable = 0;
   std::size_t tested = 0;
+  std::size_t repeats = 0;
   std::size_t faults = 0;
   for (const auto& [place, tally] : results.cells) {
     all += tally.total();
     inapplicable += tally.of(not_applicable);
     tested += tally.tested();
+    repeats += tally.tested() - tally.experiments.size();
     faults += tally.faults();
   }
   return fmt::format(
       "{} trials: {} tested the scheme, {} never did, {} were not applicable, and {} were errors "
-      "or false alarms.",
-      all, tested, all - tested - inapplicable - faults, inapplicable, faults);
+      "or false alarms.{}",
+      all, tested, all - tested - inapplicable - faults, inapplicable, faults,
+      repeats == 0 ? ""
+                   : fmt::format(" {} only repeated another, and narrow no interval.", repeats));
 }
 
 Table details(const Results& results, std::size_t scheme) {
@@ -147,6 +160,7 @@ Table details(const Results& results, std::size_t scheme) {
               {{"Attack"},
                {"Target"},
                {"Untested", "", true},
+               {"Distinct", "", true},
                {"rate", "Stopped (%)", true},
                {"95% interval", "Stopped (%)", true},
                {"in time", "Stopped", true},
@@ -165,16 +179,16 @@ Table details(const Results& results, std::size_t scheme) {
     const Tally& tally = results.at(scheme, attack);
     if (tally.of(not_applicable) == tally.total()) continue;
     auto& row = table.rows.emplace_back();
-    row = {{results.attacks[attack].name},
-           {results.attacks[attack].target},
-           count(tally.total() - tally.tested()),
-           {"", verdict_cell(tally).tone},
-           {""}};
+    row = {{results.attacks[attack].name},        {results.attacks[attack].target},
+           count(tally.total() - tally.tested()), count(tally.experiments.size()),
+           {"", verdict_cell(tally).tone},        {""}};
     if (tally.tested() != 0) {
-      const auto [low, high] = wilson_interval(tally.stopped(), tally.tested());
-      row[3].text = fixed_text(
-          100 * static_cast<double>(tally.stopped()) / static_cast<double>(tally.tested()), 1);
-      row[4].text = fmt::format("{:.1f}-{:.1f}", 100 * low, 100 * high);
+      const double rate =
+          static_cast<double>(tally.stopped()) / static_cast<double>(tally.tested());
+      const std::size_t distinct = tally.experiments.size();
+      const auto [low, high] = wilson_interval(rate * static_cast<double>(distinct), distinct);
+      row[4].text = fixed_text(100 * rate, 1);
+      row[5].text = fmt::format("{:.1f}-{:.1f}", 100 * low, 100 * high);
     }
     row.push_back(count(tally.stopped() - tally.of(detected_late)));
     for (const TrialOutcome outcome :
@@ -204,10 +218,10 @@ Page campaign_page(const Store& store, const Node& manifest) {
 
   page.heading("Rates");
   page.paragraph(
-      "Rates are over the trials that tested the scheme, with Wilson's score interval. Cycles "
-      "count from the first fetch of a forged byte. trials.csv has every trial, and the command "
-      "that "
-      "makes it again.");
+      "Rates are over the trials that tested the scheme. Wilson's score interval counts only the "
+      "distinct ones, since trials that forged the same bytes in the same cycle are one "
+      "experiment. Cycles count from the first fetch of a forged byte. trials.csv has every trial, "
+      "and the command that makes it again.");
   for (std::size_t scheme = 0; scheme < results.schemes.size(); ++scheme) {
     page.heading(results.schemes.names()[scheme], 3);
     page.table(details(results, scheme));

@@ -198,9 +198,23 @@ TEST(Campaign, ResumesAndRedrawsAndNoJobCountChangesIt) {
   EXPECT_EQ(read_text(folder.path("a/report.html")), page);
 }
 
+TEST(Campaign, IdenticalTrialsAreOneExperiment) {
+  const TempFolder folder;
+  folder.write("c.json", R"({"config": "zhang2021", "programs": "quicksort", "trials": 10,
+    "attacks": {"type": "spoof", "at": "keys+8", "mask": "01", "trigger": {"symbol": "workload_run"}}})");
+  const Finished finished = run_sealsim({"attack", "c.json", "--out", "."}, folder.path());
+  EXPECT_CONTAINS(finished.out, "10/10");
+  EXPECT_CONTAINS(finished.out, "9 only repeated another");
+  // One success in one trial: 1 / (1 + 1.96^2).
+  EXPECT_CONTAINS(read_text(folder.path("report.html")), "20.7-100.0");
+  EXPECT_EQ(read_rows(folder.path("trials.csv")).at(0).at("symbol"), "keys+8");
+}
+
 TEST(Campaign, ZhangsTableTwoIsReproduced) {
   const TempFolder folder;
-  EXPECT_EQ(run_sealsim({"reproduce", "zhang2021", "--out", folder.path()}).status, 0);
+  EXPECT_EQ(
+      run_sealsim({"reproduce", "zhang2021", "--table", "Table 2", "--out", folder.path()}).status,
+      0);
   std::map<std::string, int> simulated;
   for (const Row& row : read_rows(folder.path("comparison.csv"))) {
     if (row.at("item").starts_with("Table 2")) ++simulated[row.at("simulated")];
@@ -211,7 +225,7 @@ TEST(Campaign, ZhangsTableTwoIsReproduced) {
 
 // Newcombe 1998, "Two-sided confidence intervals for the single proportion", Table II.
 TEST(Campaign, IntervalsAreWilsons) {
-  const auto text = [](std::size_t successes, std::size_t trials) {
+  const auto text = [](double successes, std::size_t trials) {
     const auto [low, high] = wilson_interval(successes, trials);
     return fmt::format("{:.4f} {:.4f}", low, high);
   };
