@@ -219,5 +219,18 @@ TEST(Bus, CountsOnlyWhatAnAbandonedBurstMoved) {
   }
 }
 
+TEST(Bus, AControllerCountsOnlyWhatAnAbandonedBurstMoved) {
+  const Script script = [](Master& m) {
+    m.read(0, 16, 0, AccessKind::fetch);
+    EXPECT_TRUE(EarlyRelease::of(m.simulation, "bus")->release_early({9, 5, 2}));
+  };
+  const Outcome outcome =
+      simulate({.config = one_master,
+                .set = {R"(secure={"type": "secure_memory", "scheme": "none", "next": "low"})",
+                        "bus.targets.0.to=secure"},
+                .scripts = {{"m", script}}});
+  EXPECT_EQ(outcome.stat("secure.traffic.fetch.bytes_read"), 2 * 4);
+}
+
 }  // namespace
 }  // namespace sealsim::test

@@ -112,16 +112,6 @@ TEST(SecureSoc, WithNoSchemeTakesTheReferenceBoardsCycles) {
   }
 }
 
-TEST(SecureSoc, CountsTheBytesThatMemoryGaveWhenFetchesAreAbandoned) {
-  const Outcome run =
-      simulate({.config = "zhang2021",
-                .set = {"secure.scheme=none", "icache.size=512", "memory.next_word_cycles=3"},
-                .program = "basicmath"});
-  const double fetched = run.stat("secure.traffic.fetch.bytes_read");
-  EXPECT_LT(fetched, 16 * run.stat("secure.traffic.fetch.reads"));
-  EXPECT_EQ(fetched + run.stat("secure.traffic.data.bytes_read"), run.stat("memory.bytes_read"));
-}
-
 TEST(SecureSoc, ACycleLimitEndsARekeyingOfAnySize) {
   const Outcome outcome = simulate({.config = "zhang2021",
                                     .set = {"secure.scheme.freshness.on_overflow=re-key",
