@@ -4,7 +4,6 @@
 #include <gelf.h>
 
 #include <algorithm>
-#include <cstring>
 #include <iterator>
 #include <map>
 #include <memory>
@@ -34,6 +33,13 @@ std::string describe(const GuestAbi& abi) {
 bool holds(const std::vector<AddressRange>& ranges, AddressRange inner) {
   const auto after = std::ranges::upper_bound(ranges, inner.base, {}, &AddressRange::base);
   return after != ranges.begin() && std::prev(after)->contains(inner);
+}
+
+/// Not elf_strptr, whose time for each name can grow with the whole table.
+std::string_view name_at(std::string_view table, std::size_t offset) {
+  constexpr std::size_t longest = 1024;
+  const std::string_view rest = table.substr(std::min(offset, table.size()), longest);
+  return rest.substr(0, rest.find('\0'));
 }
 
 class ElfReader {
@@ -191,29 +197,49 @@ class ElfReader {
     }
   }
 
+  /// The bytes of a section of names; none if there is no such section.
+  [[nodiscard]] std::string_view string_table(std::size_t section) const {
+    GElf_Shdr about;
+    if (gelf_getshdr(elf_getscn(elf_.get(), section), &about) == nullptr ||
+        about.sh_type != SHT_STRTAB || about.sh_offset > image_.size()) {
+      return {};
+    }
+    return std::string_view(image_).substr(about.sh_offset, about.sh_size);
+  }
+
   void read_attributes(const GElf_Shdr& about) {
-    constexpr std::uint64_t largest_attributes = 4_KiB;
-    const char* name = elf_strptr(elf_.get(), header_.e_shstrndx, about.sh_name);
-    if (name == nullptr || about.sh_size == 0 || about.sh_size > largest_attributes) return;
-    require_in_file(name, about.sh_offset, about.sh_size);
+    constexpr std::uint64_t largest = 4_KiB;
+    constexpr std::size_t most = 16;
+    const std::string name(name_at(string_table(header_.e_shstrndx), about.sh_name));
+    if (name.empty() || about.sh_size == 0 || about.sh_size > largest ||
+        program_.attributes.size() == most) {
+      return;
+    }
+    require_in_file("a section of attributes", about.sh_offset, about.sh_size);
     const std::string_view bytes = std::string_view(image_).substr(about.sh_offset, about.sh_size);
     program_.attributes[name].assign(bytes.begin(), bytes.end());
   }
 
   void read_symbols(Elf_Scn* table, const GElf_Shdr& about) {
-    constexpr std::size_t longest_name = 1024;
+    // A linker lets names share their ends, but never this much.
+    constexpr std::size_t most_name_bytes_per_file_byte = 8;
+    const std::string_view names = string_table(about.sh_link);
+    std::size_t name_bytes = 0;
     Elf_Data* data = elf_getdata(table, nullptr);
     GElf_Sym symbol;
     for (int index = 0; gelf_getsym(data, index, &symbol) != nullptr; ++index) {
       const int type = GELF_ST_TYPE(symbol.st_info);
-      const char* name = elf_strptr(elf_.get(), about.sh_link, symbol.st_name);
+      const std::string_view name = name_at(names, symbol.st_name);
       // "$x" and its like mark where code or data start, and name nothing.
-      if (name == nullptr || name[0] == '\0' || name[0] == '$' || symbol.st_shndx == SHN_UNDEF ||
+      if (name.empty() || name[0] == '$' || symbol.st_shndx == SHN_UNDEF ||
           (type != STT_NOTYPE && type != STT_FUNC && type != STT_OBJECT)) {
         continue;
       }
-      program_.symbols.push_back(
-          {{name, strnlen(name, longest_name)}, {symbol.st_value, symbol.st_size}});
+      name_bytes += name.size();
+      if (name_bytes > most_name_bytes_per_file_byte * image_.size()) {
+        fail("the ELF file is damaged: its symbols' names overlap; strip it");
+      }
+      program_.symbols.push_back({std::string(name), {symbol.st_value, symbol.st_size}});
     }
   }
 

@@ -20,6 +20,8 @@ class Scheduler {
       : time_(clock_hertz), last_cycle_(time_.last_representable()) {}
 
   [[nodiscard]] const Timebase& time() const { return time_; }
+
+  // These five do what Simulation's functions of the same names promise.
   [[nodiscard]] Cycle last_cycle() const { return last_cycle_; }
   [[nodiscard]] Cycle horizon() const;
   bool reach(Cycle cycle, Phase phase);
@@ -47,7 +49,7 @@ class Scheduler {
   std::unique_ptr<sc_core::sc_module> starter_;
   sc_core::sc_event stop_;
   bool running_ = false;
-  bool refused_ = false;
+  bool refused_ = false;  ///< Some thread asked for a cycle after the last.
   std::exception_ptr failure_;
 };
 

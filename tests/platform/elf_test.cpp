@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <cstddef>
+
 #include "platform/elf_reader.hpp"
 #include "platform/job.hpp"
 #include "support/bench.hpp"
@@ -107,6 +109,35 @@ TEST_F(Elf, LeavesOutTheHeadersThatTheLinkerPutsBelowTheCode) {
             0);
   EXPECT_EQ(simulate({.config = "riscv64", .program = folder.path("a.out")}).reports,
             std::vector<std::uint64_t>{42});
+}
+
+/// `code`, with `count` symbols that all have the name at the start of `names`.
+std::string with_symbols(std::size_t count, const std::string& names) {
+  std::string image = elf_of({code});
+  image.resize(align_up(image.size(), 4));
+  const std::uint64_t symbols_at = image.size();
+  const std::string symbol = pack(or1k_abi, {0, 0x100, 4, SHN_ABS});
+  for (std::size_t index = 0; index < count; ++index) image += symbol;
+  const std::uint64_t names_at = image.size();
+  image += names;
+  image.replace(offsetof(Elf32_Ehdr, e_shoff), 4, pack(or1k_abi, {image.size()}));
+  image.replace(offsetof(Elf32_Ehdr, e_shentsize), 4, pack(or1k_abi, {sizeof(Elf32_Shdr), 3}, 2));
+  return image + std::string(sizeof(Elf32_Shdr), '\0') +
+         pack(or1k_abi, {0, SHT_SYMTAB, 0, 0, symbols_at, names_at - symbols_at, 2, 0, 4, 16}) +
+         pack(or1k_abi, {0, SHT_STRTAB, 0, 0, names_at, names.size(), 0, 0, 1, 0});
+}
+
+TEST_F(Elf, SymbolsCannotMakeASmallFileCostly) {
+  const std::string long_name = std::string(1023, 'n') + '\0';
+  EXPECT_EQ(run(with_symbols(5, long_name)).exit_code, 7);
+  EXPECT_CONTAINS(refusal(with_symbols(1000, long_name)), "its symbols' names overlap");
+
+  // A search for the table's last terminator, for each symbol, would take minutes.
+  const std::string unterminated = std::string("abc\0", 4) + std::string(16_MiB, 'n');
+  const Program program =
+      read_elf(folder.write("p.elf", with_symbols(300'000, unterminated)), or1k_abi);
+  EXPECT_EQ(program.symbols.size(), 300'000U);
+  EXPECT_EQ(program.symbols.back().name, "abc");
 }
 
 TEST_F(Elf, RefusesAForeignOrTruncatedFile) {
