@@ -7,9 +7,10 @@
 #include <cstdio>
 #include <cstdlib>
 #include <map>
-#include <set>
 
 #include "platform/job.hpp"
+#include "platform/trace_writer.hpp"
+#include "platform/vcd_writer.hpp"
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/lsan_interface.h>
@@ -66,17 +67,6 @@ void expect_consistent(const Outcome& outcome) {
   }
 }
 
-struct RetirementWatcher final : Observer {
-  [[nodiscard]] bool wants_retirements() const override { return true; }
-  void retired(const Retirement& instruction) override {
-    if (words.insert(instruction.word).second) {
-      EXPECT_NE(instruction.disassemble(instruction.word, instruction.pc), "");
-    }
-  }
-
-  std::set<std::uint32_t> words;
-};
-
 }  // namespace
 
 void Fuzz::run_cases(std::uint64_t count, const std::function<std::string()>& one_case,
@@ -115,7 +105,9 @@ void Fuzz::run_cases(std::uint64_t count, const std::function<std::string()>& on
 Outcome Fuzz::checked_run(Bench bench) {
   SCOPED_TRACE(fmt::format("{} {} --set '{}'", bench.config, bench.program,
                            fmt::join(bench.set, "' --set '")));
-  bench.options.inspect = [wanted = random.one_in(leak_check_one_in)](Simulation&) {
+  bench.options.inspect = [first = bench.options.inspect,
+                           wanted = random.one_in(leak_check_one_in)](Simulation& simulation) {
+    if (first) first(simulation);
     check_leaks_if(wanted);
   };
   Outcome outcome = simulate(bench);
@@ -126,8 +118,14 @@ Outcome Fuzz::checked_run(Bench bench) {
 
 Outcome Fuzz::checked_run_at_both_speeds(Bench bench) {
   Outcome fast = checked_run(bench);
-  RetirementWatcher watcher;
-  bench.options.observers.push_back(&watcher);
+  TraceWriter trace({folder.path("trace.txt"), true});
+  VcdWriter waves({folder.path("waves.vcd"), 0, 2000, 100'000'000});
+  bench.options.observers = {&trace, &waves};
+  bench.options.port_observer = &waves;
+  bench.options.inspect = [&](Simulation&) {
+    trace.finish();
+    waves.finish();
+  };
   EXPECT_EQ(checked_run(bench).json, fast.json) << fmt::to_string(fmt::join(bench.set, " "));
   return fast;
 }

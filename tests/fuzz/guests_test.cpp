@@ -244,6 +244,11 @@ class FuzzGuests : public Fuzz {
                                        fmt::format("icache.size={}", 128U << random.below(8)),
                                        fmt::format("dcache.size={}", 512U << random.below(5)),
                                        "secure.scheme=" + random.pick(schemes)});
+    // With no limit on cycles, the core itself must notice that it gets nowhere.
+    if (random.one_in(4)) {
+      bench.set.insert(bench.set.end(), {"max_cycles=0", "max_instructions=10000"});
+      return ending_of(checked_run_at_both_speeds(bench));
+    }
     if (random.one_in(4)) rewire(random, bench, 2);
     if (random.one_in(2)) change_parameters(random, bench, 6);
     const Outcome outcome = checked_run_at_both_speeds(bench);

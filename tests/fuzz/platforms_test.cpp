@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "config/config_json.hpp"
 #include "config/plugins.hpp"
 #include "fuzz/fuzzer.hpp"
 #include "fuzz/mutation.hpp"
@@ -21,6 +22,10 @@ class FuzzPlatforms : public Fuzz {
     return bench;
   }
 
+  std::string run(const Bench& bench) {
+    return ending_of(random.one_in(4) ? checked_run_at_both_speeds(bench) : checked_run(bench));
+  }
+
  private:
   std::vector<Scenario> all_ = scenarios(folder);
 };
@@ -29,7 +34,7 @@ TEST_F(FuzzPlatforms, ParametersAtTheirLimits) {
   run_cases(60, [&] {
     Bench bench = any_scenario();
     change_parameters(random, bench, 1 + random.below(12));
-    return ending_of(checked_run(bench));
+    return run(bench);
   });
 }
 
@@ -38,7 +43,7 @@ TEST_F(FuzzPlatforms, Wiring) {
     Bench bench = any_scenario();
     rewire(random, bench, 1 + random.below(8));
     change_parameters(random, bench, random.below(4));
-    return ending_of(checked_run(bench));
+    return run(bench);
   });
 }
 
@@ -79,7 +84,7 @@ void use_memory(Random& random, Master& m, std::uint64_t size) {
     std::vector<std::uint8_t> bytes(length);
     if (writes) std::ranges::copy(part, bytes.begin());
 
-    Cycle at = m.last_word + 1 + static_cast<Cycle>(random.number(8));
+    Cycle at = m.last_word + 1 + static_cast<Cycle>(random.number(random.one_in(100) ? 44 : 8));
     if (!m.simulation.reach(at)) return;
     if (random.one_in(50)) at = m.simulation.empty_caches(at);
     const Request request{.command = writes ? Command::write : Command::read,
@@ -101,7 +106,7 @@ void use_memory(Random& random, Master& m, std::uint64_t size) {
 }
 
 TEST_F(Fuzz, MemorySystemsKeepTheirBytes) {
-  const std::string config = R"({"max_cycles": 2e6, "components": {
+  const std::string config = R"({"components": {
     "m": {"type": "script", "next": "l1"},
     "l1": {"type": "cache", "size": 256, "next": "l2"},
     "l2": {"type": "cache", "size": 1024, "line": 32, "next": "bus"},
@@ -115,6 +120,8 @@ TEST_F(Fuzz, MemorySystemsKeepTheirBytes) {
                  "memory.type=" + random.pick<std::string>({"ssram", "sdram", "psram"})}};
     change_parameters(random, bench, random.below(30));
     const auto changed = make_config(bench.config, bench.set);
+    // Re-keying at every other write is rightly slow to simulate.
+    if (contains(resolved_text(*changed), "re-key")) bench.set.emplace_back("max_cycles=1e6");
     const std::vector<AddressRange> memory = changed->topology().memory_of("m");
     // A line that is only partly in memory cannot be filled.
     const std::uint64_t size = memory.empty() || memory[0].base != 0
