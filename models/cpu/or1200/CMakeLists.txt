@@ -12,6 +12,7 @@ target_sources(sealsim_models PRIVATE
   loop_watch.cpp
   or1200.cpp
   pipeline.cpp
+  short_cuts.cpp
   store_buffer.cpp
   system_registers.cpp
   tick_timer.cpp

@@ -5,9 +5,6 @@
 namespace sealsim::or1200 {
 namespace {
 
-/// From the cycle in which the bus is wanted to the one in which it is requested.
-constexpr Cycle request_delay = 2;
-
 enum ControlIndex : std::uint8_t { flush_line = 2, invalidate_line = 3, write_back_line = 4 };
 
 }  // namespace

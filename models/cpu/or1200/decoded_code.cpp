@@ -1,6 +1,8 @@
 #include "cpu/or1200/decoded_code.hpp"
 
 #include <algorithm>
+#include <limits>
+#include <span>
 #include <utility>
 
 namespace sealsim::or1200 {
@@ -10,20 +12,9 @@ DecodedCode::DecodedCode(CachePort& cache, Decoded::Handler unprepared)
   for (const CachePort::Line& line : cache.lines()) bases_.push_back(line.base);
   cache.on_line_change([this](const CachePort::Line& line) {
     const auto index = static_cast<std::size_t>(&line - cache_.lines().data());
-    forget_line(std::exchange(bases_[index], line.base));
-    forget_line(line.base);
+    update(std::exchange(bases_[index], line.base), nullptr);
+    update(line.base, line.bytes);
   });
-}
-
-bool DecodedCode::refresh(Decoded& entry) {
-  const CachePort::Line* const line = cache_.probe(entry.pc);
-  if (line == nullptr) return false;
-  const std::uint32_t word = read_word(line->bytes + (entry.pc - line->base));
-  if (word != entry.word || entry.instruction.op == Op::bubble) {
-    entry.word = word;
-    entry.instruction = decode(word);
-  }
-  return true;
 }
 
 void DecodedCode::drop_if_large() {
@@ -33,32 +24,50 @@ void DecodedCode::drop_if_large() {
   recent_ = {};
 }
 
-DecodedCode::Page& DecodedCode::find_or_add(std::uint32_t address) {
-  const std::uint32_t number = address / page_bytes;
-  std::unique_ptr<Page>& page = pages_[number];
-  if (!page) {
-    page = std::make_unique<Page>();
-    std::uint32_t pc = number * page_bytes;
-    for (Decoded& entry : *page) entry = {.handler = unprepared_, .pc = std::exchange(pc, pc + 4)};
+DecodedCode::Page* DecodedCode::find(std::uint32_t number) {
+  Recent& recent = recent_[number % recent_.size()];
+  if (recent.number != number) {
+    const auto found = pages_.find(number);
+    if (found == pages_.end()) return nullptr;
+    recent = {number, found->second.get()};
   }
-  recent_[number % recent_.size()] = {number, page.get()};
-  return *page;
+  return recent.page;
 }
 
-void DecodedCode::forget_line(Address base) {
-  if (base == CachePort::no_line) return;
-  const auto number = static_cast<std::uint32_t>(base / page_bytes);
-  Page* page = recent_[number % recent_.size()].page;
-  if (recent_[number % recent_.size()].number != number) {
-    const auto found = pages_.find(number);
-    if (found == pages_.end()) return;
-    page = found->second.get();
+DecodedCode::Page& DecodedCode::find_or_add(std::uint32_t number) {
+  if (Page* const page = find(number)) return *page;
+  Page& page = *(pages_[number] = std::make_unique<Page>());
+  const Instruction zero = decode(0);
+  std::uint32_t pc = number * page_bytes;
+  for (Decoded& entry : page) {
+    entry = {.handler = unprepared_, .instruction = zero, .pc = std::exchange(pc, pc + 4)};
   }
+  for (std::uint32_t offset = 0; offset < page_bytes; offset += cache_.geometry().line_bytes) {
+    const CachePort::Line* const line = cache_.probe(page.front().pc + offset);
+    if (line != nullptr) update(line->base, line->bytes);
+  }
+  return page;
+}
+
+[[gnu::flatten]] void DecodedCode::update(Address base, const std::uint8_t* bytes) {
+  if (base > std::numeric_limits<std::uint32_t>::max()) return;  // No line, or none for the core.
+  Page* const page = find(static_cast<std::uint32_t>(base / page_bytes));
+  if (page == nullptr) return;
+
   constexpr std::size_t reach = 4;
   const std::size_t first = (base % page_bytes) / 4;
-  const std::size_t end = first + (cache_.geometry().line_bytes / 4);
-  for (std::size_t index = first - std::min(first, reach); index < end; ++index) {
-    (*page)[index].handler = unprepared_;
+  const std::size_t before = std::min(first, reach);
+  const Decoded::Handler unprepared = unprepared_;
+  for (Decoded& entry : std::span(*page).subspan(first - before, before)) {
+    entry.handler = unprepared;
+  }
+  for (Decoded& entry : std::span(*page).subspan(first, cache_.geometry().line_bytes / 4)) {
+    entry.handler = unprepared;
+    entry.is_cached = bytes != nullptr;
+    if (bytes == nullptr) continue;
+    // A line that comes back is nearly always as it was.
+    const std::uint32_t word = read_word(bytes + (entry.pc - base));
+    if (word != std::exchange(entry.word, word)) entry.instruction = decode(word);
   }
 }
 

@@ -1,4 +1,4 @@
-// The fast path's view of the instruction cache: one entry per word, laid out by address.
+// The short cuts' view of the instruction cache: one entry per word, laid out by address.
 #pragma once
 
 #include <array>
@@ -23,12 +23,13 @@ struct Decoded {
   Instruction instruction{};
   std::uint32_t pc = 0;
   std::uint32_t word = 0;
+  bool is_cached = false;  ///< If not, the word and its instruction may be stale.
 
   [[nodiscard]] Slot slot() const { return {.instruction = instruction, .pc = pc, .word = word}; }
 };
 
-/// An entry may rely on the five words from its own on. When the cache gains or loses any of
-/// those, its handler goes back to `unprepared`, so a decode lives no longer than its line.
+/// Entries follow the cache line by line. A handler may rely on the five words from its own on, and
+/// goes back to `unprepared` when the cache gains or loses any of those.
 class DecodedCode {
  public:
   DecodedCode(CachePort& cache, Decoded::Handler unprepared);
@@ -38,14 +39,11 @@ class DecodedCode {
 
   /// The rest of the page follows it in memory.
   Decoded& at(std::uint32_t address) {
-    const Recent& recent = recent_[(address / page_bytes) % recent_.size()];
-    Page& page = recent.number == address / page_bytes ? *recent.page : find_or_add(address);
+    const std::uint32_t number = address / page_bytes;
+    const Recent& recent = recent_[number % recent_.size()];
+    Page& page = recent.number == number ? *recent.page : find_or_add(number);
     return page[(address % page_bytes) / 4];
   }
-
-  [[nodiscard]] bool is_cached(std::uint32_t address) { return cache_.probe(address) != nullptr; }
-  /// Brings an entry's word and instruction up to date. Returns false if the cache lacks it.
-  bool refresh(Decoded& entry);
 
   /// Bounds the host memory for a guest with much code. No entry may be in use.
   void drop_if_large();
@@ -57,8 +55,10 @@ class DecodedCode {
     Page* page = nullptr;
   };
 
-  Page& find_or_add(std::uint32_t address);
-  void forget_line(Address base);
+  Page* find(std::uint32_t number);
+  Page& find_or_add(std::uint32_t number);
+  /// Makes the entries from `base` on those of a line's `bytes`, or of no line if that is null.
+  void update(Address base, const std::uint8_t* bytes);
 
   CachePort& cache_;
   Decoded::Handler unprepared_;

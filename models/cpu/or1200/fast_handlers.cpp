@@ -241,15 +241,15 @@ void try_to_pair(const Run& run, Decoded& first) {
 }
 
 /// Whether the step of `entry` can run here: whether all that it looks up hits, within the page.
-bool is_runnable(Run& run, Decoded& entry) {
+bool is_runnable(const Decoded& entry) {
   const Op op = entry.instruction.op;
   if (is_branch(op)) return true;  // It checks where it lands when it knows.
-  if (!same_page(entry.pc, entry.pc + 12) || !run.code.refresh((&entry)[2])) return false;
+  if (!same_page(entry.pc, entry.pc + 12) || !(&entry)[2].is_cached) return false;
   const Op next = (&entry)[1].instruction.op;
   if (next == Op::rfe) return false;
   // A longer step looks one word further, unless it is an access and a branch has paused fetching.
   const bool pauses = is_access(op) && is_branch(next);
-  return is_single_cycle(op) || pauses || run.code.is_cached(entry.pc + 12);
+  return is_single_cycle(op) || pauses || (&entry)[3].is_cached;
 }
 
 void unprepared(Run& run, Registers& regs, Decoded* at, Cycle now, Decoded* target) {
@@ -279,13 +279,13 @@ Run::Run(DecodedCode& decoded, CachePort& fetch, CachePort& data)
 
 bool Run::can_land_on(Decoded& entry) {
   if (entry.handler != &unprepared) return true;
-  if (!same_page(entry.pc, entry.pc + 8) || !code.refresh(entry) || !code.refresh((&entry)[1])) {
+  if (!same_page(entry.pc, entry.pc + 8) || !entry.is_cached || !(&entry)[1].is_cached) {
     return false;
   }
   const Instruction& in = entry.instruction;
   if (in.op == Op::rfe) return false;  // It has no delay slot: a bubble follows it.
   if (is_branch(in.op) && !is_indirect(in.op)) entry.target = &code.at(entry.pc + in.immediate);
-  const Op op = is_runnable(*this, entry) ? in.op : Op::illegal;
+  const Op op = is_runnable(entry) ? in.op : Op::illegal;
   entry.handler = in_sequence[index_of(op)];
   try_to_pair(*this, entry);
   if (same_page(entry.pc, entry.pc - 4)) try_to_pair(*this, (&entry)[-1]);

@@ -8,8 +8,6 @@ namespace {
 
 /// Handlers call each other, and where the compiler makes no jumps of that, this bounds the stack.
 constexpr Cycle longest_chain = 1024;
-constexpr std::uint32_t shortest_run_bytes = 24;
-constexpr int most_refusals = 16;
 
 }  // namespace
 
@@ -20,10 +18,10 @@ bool FastPath::suits(const Machine& machine) {
          fetch->geometry().line_bytes <= page_bytes;
 }
 
-FastPath::FastPath(Machine& machine, DataUnit& data, Deadline deadline)
+FastPath::FastPath(Machine& machine, DataUnit& data, Deadline deadline_after_transfer)
     : machine_(machine),
       data_(data),
-      deadline_(std::move(deadline)),
+      deadline_after_transfer_(std::move(deadline_after_transfer)),
       code_(*machine.fetch_path.cache, unprepared_handler()),
       run_(code_, *machine.fetch_path.cache, *machine.data_path.cache) {
   machine.data_path.cache->on_line_change([this](const CachePort::Line& line) {
@@ -31,13 +29,8 @@ FastPath::FastPath(Machine& machine, DataUnit& data, Deadline deadline)
   });
 }
 
-std::optional<FastPath::Exit> FastPath::run(const Slot& execute, const Slot& decode, Cycle now) {
-  // Preparing a few instructions before the next miss costs more than it saves. A small loop may
-  // never reach that miss, though, so one request in a while is granted anyway.
-  if (!code_.is_cached(execute.pc + shortest_run_bytes) && ++refusals_ < most_refusals) {
-    return std::nullopt;
-  }
-  refusals_ = 0;
+std::optional<FastPath::Exit> FastPath::run(const Slot& execute, const Slot& decode, Cycle now,
+                                            Cycle deadline) {
   code_.drop_if_large();
   Decoded& first = code_.at(execute.pc);
   if (!run_.can_land_on(first) || first.word != execute.word || (&first)[1].word != decode.word) {
@@ -45,7 +38,7 @@ std::optional<FastPath::Exit> FastPath::run(const Slot& execute, const Slot& dec
   }
 
   run_.start(first, now);
-  for (Cycle deadline = deadline_(now); run_.now < deadline;) {
+  while (run_.now < deadline) {
     run_handlers(deadline);
     if (run_.halt == Run::Halt::unusual) break;
     if (run_.halt == Run::Halt::out_of_time && run_.limit == deadline) break;
@@ -95,7 +88,7 @@ bool FastPath::run_access(Cycle& deadline) {
   data_.start_access(run_.at->instruction, run_.now);
   while (data_.next_transfer() < deadline && data_.done_at() == never) {
     data_.transfer(data_.next_transfer());
-    deadline = deadline_(run_.now);
+    deadline = deadline_after_transfer_(run_.now);
   }
   // Otherwise the pipeline goes through the step from its start, and finds this much done.
   const Cycle bubbles = run_.target != nullptr ? 1 : 0;

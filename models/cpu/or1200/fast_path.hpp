@@ -30,11 +30,13 @@ class FastPath {
   /// Whether the core has two caches of its own.
   static bool suits(const Machine& machine);
 
-  FastPath(Machine& machine, DataUnit& data, Deadline deadline);
+  FastPath(Machine& machine, DataUnit& data, Deadline deadline_after_transfer);
 
   /// Starts from a step that is about to begin, in which `decode` follows `execute`, which is no
   /// branch, and the word after that is being looked up. Returns nothing if it changed nothing.
-  std::optional<Exit> run(const Slot& execute, const Slot& decode, Cycle now);
+  std::optional<Exit> run(const Slot& execute, const Slot& decode, Cycle now, Cycle deadline);
+
+  [[nodiscard]] DecodedCode& code() { return code_; }
 
  private:
   /// Runs handlers up to `deadline` at most, and counts what they did.
@@ -45,10 +47,9 @@ class FastPath {
 
   Machine& machine_;
   DataUnit& data_;
-  Deadline deadline_;
+  Deadline deadline_after_transfer_;
   DecodedCode code_;
   Run run_;
-  int refusals_ = 0;
   /// The MMU has let in a line of the upper half, so a matching tag is no longer proof of a hit.
   bool has_cached_high_ = false;
 };

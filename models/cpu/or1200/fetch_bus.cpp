@@ -26,6 +26,22 @@ void FetchBus::issue(Cycle now) {
   next_word_at_ = response_.first_word;
 }
 
+const Response& FetchBus::fill(std::uint32_t address, Cycle now) {
+  address_ = address;
+  is_burst_ = was_wanted_ = true;
+  issue(now);
+  return response_;
+}
+
+void FetchBus::catch_up(Cycle now) {
+  if (state_ == State::idle || now > response_.last_word) {
+    state_ = State::idle;
+    was_wanted_ = false;
+  } else {
+    receive(now - 1);
+  }
+}
+
 FetchBus::Arrival FetchBus::take_words(Cycle now) {
   if (!response_.ok()) {
     received_ = words_;

@@ -41,6 +41,15 @@ class FetchBus {
     return is_idle() ? never : 0;
   }
 
+  /// Requests and issues the line of `address` at once, for a caller that skips cycles.
+  const Response& fill(std::uint32_t address, Cycle now);
+  /// Lets the words of such a fill arrive, up to the start of cycle `now`.
+  void catch_up(Cycle now);
+  [[nodiscard]] Cycle words_to_come() const {
+    return state_ == State::receiving && is_burst_ && response_.ok() ? words_ - received_ : 0;
+  }
+  [[nodiscard]] Cycle last_word() const { return response_.last_word; }
+
   /// A fill installs its line at once. This says that it is new, and that no word has come yet.
   [[nodiscard]] bool is_ahead_of_line() const {
     return state_ == State::receiving && line_is_new_ && received_ == 0;

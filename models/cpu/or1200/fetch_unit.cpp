@@ -26,9 +26,9 @@ FetchUnit::Answer FetchUnit::answer(Cycle now) {
       .error = hears_bus && !control_.qmem_answers ? arrival_.error : Exception::none};
   answered_ = answer.given();
   if (hit_ || control_.qmem_answers) {
-    has_missed_ = false;
+    note_hit();
   } else if (seeking || !bus_.is_idle()) {
-    has_missed_ = true;
+    note_miss();
   }
   return answer;
 }
@@ -38,8 +38,7 @@ std::uint32_t FetchUnit::take_word() {
     return read_word(line.bytes + (address & (cache_->geometry().line_bytes - 1)));
   };
   if (hit_) {
-    ++machine_.tally.fetch_cache.reads;
-    cache_->touch(*matching_line_);
+    count_hit(static_cast<std::uint32_t>(matching_line_->base));
     return word_in(*matching_line_, control_.sought);
   }
   const std::uint32_t physical = control_.tlb_was_read ? translate(address()).address : address();
@@ -100,19 +99,42 @@ void FetchUnit::charge(Cycle cycles) {
   }
 }
 
-bool FetchUnit::is_streaming() const {
-  return control_.state == State::lookup && bus_.is_idle() && !control_.uncached &&
-         !control_.tags_were_taken && !control_.tlb_was_read && control_.tlb_lent_cycles == 0 &&
-         control_.sought == address();
+bool FetchUnit::can_follow_schedule() const {
+  if (control_.uncached || control_.tags_were_taken || control_.tlb_was_read ||
+      control_.tlb_lent_cycles != 0 || machine_.qmem.range.contains(address())) {
+    return false;
+  }
+  if (control_.state == State::idle) return bus_.is_idle();
+  if (control_.state == State::refill) return control_.words_left == bus_.words_to_come();
+  return control_.state == State::lookup && bus_.is_idle() && control_.sought == address();
 }
 
-void FetchUnit::resume(std::uint32_t address, bool paused) {
+FetchSchedule FetchUnit::schedule(Cycle now) const {
+  if (control_.state == State::lookup) {
+    return {.address = address(), .lookup = now, .follows_hit = control_.has_hit};
+  }
+  const Cycle idle = control_.state == State::refill ? bus_.last_word() + 1 : now;
+  return {.address = address(), .lookup = idle + 1};
+}
+
+void FetchUnit::resume(const FetchSchedule& schedule, Cycle now) {
+  const std::uint32_t address = schedule.address;
   control_ = {.address = address,
               .sought = address,
               .tags_read = address,
-              .state = paused ? State::idle : State::lookup,
-              .has_hit = true};
-  has_missed_ = false;
+              .state = schedule.lookup < now ? State::waiting : State::lookup,
+              .has_hit = schedule.follows_hit};
+  if (schedule.word_at != never) return;
+
+  bus_.catch_up(now);
+  if (schedule.lookup > now) {
+    control_.words_left = static_cast<std::uint32_t>(bus_.words_to_come());
+    control_.state = control_.words_left > 0 ? State::refill : State::idle;
+  }
+  // A miss is on its way to the bus.
+  for (Cycle missed = schedule.lookup; missed < now; ++missed) {
+    bus_.end_cycle(missed, FetchBus::Want::line, address);
+  }
 }
 
 Tlb::Translation FetchUnit::translate(std::uint32_t address) const {

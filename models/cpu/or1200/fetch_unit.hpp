@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "cpu/or1200/fetch_bus.hpp"
+#include "cpu/or1200/fetch_schedule.hpp"
 #include "cpu/or1200/machine.hpp"
 
 namespace sealsim::or1200 {
@@ -48,10 +49,20 @@ class FetchUnit {
   /// Charges cycles in which the pipeline waited for an answer.
   void charge(Cycle cycles);
 
-  /// Whether this cycle looks up address() in the cache, with nothing else going on.
-  [[nodiscard]] bool is_streaming() const;
-  /// Takes over after a run of hits: streaming at `address`, or `paused` there by a branch.
-  void resume(std::uint32_t address, bool paused);
+  /// Whether schedule() describes it at the start of this cycle, given that its cache is on.
+  [[nodiscard]] bool can_follow_schedule() const;
+  [[nodiscard]] FetchSchedule schedule(Cycle now) const;
+  /// Takes over from a schedule at the start of cycle `now`.
+  void resume(const FetchSchedule& schedule, Cycle now);
+
+  /// The latest lookup decides what a stall is charged to.
+  void note_hit() { has_missed_ = false; }
+  void note_miss() { has_missed_ = true; }
+  /// The pipeline takes a word from the cache.
+  void count_hit(std::uint32_t address) {
+    ++machine_.tally.fetch_cache.reads;
+    if (cache_->geometry().tracks_use) cache_->touch(*cache_->probe(address));
+  }
 
  private:
   enum class State : std::uint8_t { idle, lookup, waiting, refill };
@@ -101,7 +112,7 @@ class FetchUnit {
   std::uint32_t index_mask_ = 0;
   FetchBus bus_{machine_};
   Control control_;
-  bool has_missed_ = true;  ///< Since the last hit. It decides only what a stall is charged to.
+  bool has_missed_ = true;
 
   // This cycle's, from answer().
   CachePort::Line* matching_line_ = nullptr;

@@ -56,6 +56,9 @@ struct Slot {
   [[nodiscard]] bool is_bubble() const { return op() == Op::bubble; }
 };
 
+/// From the cycle in which either side wants the bus to the one in which it requests it.
+inline constexpr Cycle request_delay = 2;
+
 // How many cycles an instruction stays in the execute stage beyond its first.
 inline constexpr Cycle multiply_wait = 4;
 inline constexpr Cycle divide_wait = 34;

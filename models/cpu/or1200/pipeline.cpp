@@ -21,13 +21,17 @@ Pipeline::Pipeline(Machine& machine, const Options& options)
     if (observer->wants_retirements()) tracers_.push_back(observer);
   }
   if (tracers_.empty() && FastPath::suits(machine)) {
-    fast_path_.emplace(machine, data_, [this](Cycle now) { return fast_path_deadline(now); });
+    fast_path_.emplace(machine, data_, [this](Cycle now) {
+      horizon_ = machine_.simulation.horizon();
+      update_deadline(now);
+      return deadline_;
+    });
   }
 }
 
 Cycle Pipeline::run() {
   for (;;) {
-    if (!step_.begun && fast_path_) try_fast_path();
+    if (!step_.begun && fast_path_) take_short_cuts(*fast_path_);
     if (now_ >= horizon_) {
       if (!machine_.simulation.reach(now_)) return now_ - 1;
       horizon_ = machine_.simulation.horizon();
@@ -38,39 +42,6 @@ Cycle Pipeline::run() {
 
 void Pipeline::charge_open_stall() {
   if (data_.is_busy()) data_.charge_until(now_);
-}
-
-void Pipeline::try_fast_path() {
-  constexpr std::uint32_t caches = Mode::fetch_cache | Mode::data_cache;
-  constexpr std::uint32_t slow_modes = Mode::fetch_mmu | Mode::data_mmu | Mode::overflow_traps;
-  const bool in_sequence = !execute_.is_bubble() && !decode_.is_bubble() && !jump_ &&
-                           decode_.pc == execute_.pc + 4 && fetch_.address() == execute_.pc + 8;
-  if (!in_sequence || is_branch(execute_.op()) || !fetch_.is_streaming() ||
-      (machine_.system.mode().bits & (caches | slow_modes)) != caches ||
-      data_.has_buffered_stores() || exceptions_.awaits_handler() || now_ < product_ready_at_) {
-    return;
-  }
-  const std::optional<FastPath::Exit> exit = fast_path_->run(execute_, decode_, now_);
-  horizon_ = machine_.simulation.horizon();
-  if (!exit) return;
-
-  now_ = exit->now;
-  execute_ = exit->execute;
-  decode_ = exit->decode;
-  follows_taken_branch_ = exit->jump_target.has_value();
-  if (exit->jump_target) jump_ = Jump{execute_.pc - 4, *exit->jump_target};
-  const bool at_branch = is_branch(execute_.op());
-  fetch_waits_for_access_ = at_branch && exit->follows_access;
-  fetch_.resume(exit->jump_target.value_or(execute_.pc + 8), at_branch);
-}
-
-Cycle Pipeline::fast_path_deadline(Cycle now) const {
-  // No instruction takes less than a cycle, and the last one allowed has to be seen here.
-  const auto instructions_left = static_cast<Cycle>(
-      std::min(instruction_limit_ - machine_.retired, static_cast<std::uint64_t>(never)));
-  const Cycle interrupted = std::min(machine_.system.next_interrupt(), exceptions_.alarm_due());
-  const Cycle watched = std::min(loop_watch_.next_look(), now + instructions_left - 1);
-  return std::min(machine_.simulation.horizon(), std::min(interrupted, watched));
 }
 
 [[gnu::flatten]] void Pipeline::cycle() {
@@ -93,8 +64,7 @@ Cycle Pipeline::fast_path_deadline(Cycle now) const {
   const bool is_aborted = exception != Exception::none && exception != Exception::trap;
   const bool moves = !is_aborted && is_ready() && (fetched_ || is_access(execute_.op()));
   const bool was_waiting = fetch_waits_for_access_;
-  fetch_waits_for_access_ =
-      is_access(execute_.op()) && is_branch(decode_.op()) && exception != Exception::alignment;
+  fetch_waits_for_access_ = access_precedes_branch() && exception != Exception::alignment;
 
   if (moves) {
     retire();
@@ -139,18 +109,11 @@ void Pipeline::start_transfers() {
   if (data_due || fetch_due) horizon_ = machine_.simulation.horizon();
 }
 
-Cycle Pipeline::ready_at() const { return data_.is_busy() ? data_.done_at() : step_.ready_at; }
-
 bool Pipeline::is_ready() {
   if (execute_.op() == Op::hook && execute_.instruction.immediate == hook::empty_caches) {
     return !fetch_.bus().is_transferring() && !data_.has_buffered_stores();
   }
   return now_ >= ready_at();
-}
-
-bool Pipeline::drops_fetch() const {
-  // A branch whose delay slot is late has to wait for it, and turns the fetch only then.
-  return execute_.op() == Op::rfe || (step_.is_taken && !decode_.is_bubble());
 }
 
 std::uint32_t Pipeline::next_fetch_address(const FetchUnit::Answer& answer) const {

@@ -1,4 +1,4 @@
-// The pipeline, one cycle at a time. This is the model; FastPath is a short cut through it.
+// The pipeline, one cycle at a time. This is the model; short_cuts.cpp only saves time.
 #pragma once
 
 #include <cstddef>
@@ -52,32 +52,53 @@ class Pipeline {
     std::uint32_t target;
   };
 
-  void try_fast_path();
-  [[nodiscard]] Cycle fast_path_deadline(Cycle now) const;
-
+  // In pipeline.cpp.
   void cycle();
+  void stop(StopReason reason, std::string message);
+  void start_transfers();
+  [[nodiscard]] bool is_ready();
+  [[nodiscard]] std::uint32_t next_fetch_address(const FetchUnit::Answer& answer) const;
+  [[nodiscard]] FetchUnit::Demand fetch_demand(std::uint32_t address, bool answered) const;
+  [[nodiscard]] Slot fetched_slot(bool has_word, Exception fault);
+  void advance(const Slot& incoming);
+  void charge_stall(Cycle cycles);
+  void skip_quiet_cycles();
+
+  // In execute_stage.cpp.
   void begin_step();
   void wait_for_accumulator();
   void begin_spr_access();
   void watch_for_loop();
-  void stop(StopReason reason, std::string message);
-  void start_transfers();
-  [[nodiscard]] Cycle ready_at() const;
-  [[nodiscard]] bool is_ready();
-  [[nodiscard]] bool drops_fetch() const;
-  [[nodiscard]] std::uint32_t next_fetch_address(const FetchUnit::Answer& answer) const;
-  [[nodiscard]] FetchUnit::Demand fetch_demand(std::uint32_t address, bool answered) const;
-  [[nodiscard]] Slot fetched_slot(bool has_word, Exception fault);
   [[nodiscard]] Exception early_exception() const;
   [[nodiscard]] Exception late_exception();
   void write_system_registers();
-
   void retire();
-  void advance(const Slot& incoming);
   void raise(Exception exception);
   void run_hook(std::uint32_t code);
-  void charge_stall(Cycle cycles);
-  void skip_quiet_cycles();
+
+  // In short_cuts.cpp. Those that return false have left the rest to cycle().
+  void take_short_cuts(FastPath& fast_path);
+  void update_deadline(Cycle now);
+  void note_transfer();
+  void try_fast_path(FastPath& fast_path);
+  bool run_plain_step(DecodedCode& code);
+  /// Runs a step of several cycles up to the end of the one in which it is ready.
+  bool work_until_ready(DecodedCode& code);
+  /// Stalls up to `until` at most, and returns whether a word comes in the cycle that it reaches.
+  bool await_word(DecodedCode& code, Cycle until);
+  void take_word(DecodedCode& code);
+  void stall_until(Cycle cycle);
+
+  [[nodiscard]] Cycle ready_at() const {
+    return data_.is_busy() ? data_.done_at() : step_.ready_at;
+  }
+  [[nodiscard]] bool access_precedes_branch() const {
+    return is_access(execute_.op()) && is_branch(decode_.op());
+  }
+  /// A branch whose delay slot is late has to wait for it, and turns the fetch only then.
+  [[nodiscard]] bool drops_fetch() const {
+    return execute_.op() == Op::rfe || (step_.is_taken && !decode_.is_bubble());
+  }
 
   Machine& machine_;
   FetchUnit fetch_;
@@ -99,6 +120,10 @@ class Pipeline {
   bool fetch_waits_for_access_ = false;
   Cycle product_ready_at_ = 0;
   Cycle accumulate_retired_ = -never;
+
+  // While short cuts are being taken.
+  Cycle deadline_ = 0;      ///< The first cycle that has to be left to cycle().
+  FetchSchedule schedule_;  ///< Stands in for `fetch_`.
 };
 
 }  // namespace sealsim::or1200

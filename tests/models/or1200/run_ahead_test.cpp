@@ -1,4 +1,4 @@
-// Speed never changes a result: neither the fast path, nor running ahead of the kernel.
+// Speed never changes a result: neither the short cuts, nor running ahead of the kernel.
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
@@ -34,6 +34,8 @@ Settings unusual_board(std::mt19937& random) {
     set.push_back(fmt::format("{}.replacement={}", cache, pick({"lru", "lru", "fifo", "random"})));
     set.push_back(fmt::format("{}.fill_bytes={}", cache, pick({"0", "0", "64"})));
   }
+  set.push_back(
+      fmt::format("icache.uncached={}", pick({"[]", "[]", R"([{"base": 9216, "size": 128}])"})));
   set.push_back(fmt::format("dcache.write_policy={}", pick({"write-back", "write-through"})));
   set.push_back(fmt::format("cpu.store_buffer={}", pick({"0", "0", "1", "4"})));
   set.push_back(fmt::format("bus.width={}", pick({"2", "4", "4", "64"})));
@@ -83,6 +85,24 @@ TEST(Or1200FastPath, StopsAtALimitInTheSameState) {
       EXPECT_EQ(outcome.json, simulate_slowly(bench).json) << bench.set.front();
     }
   }
+}
+
+TEST(Or1200FastPath, StopsInTheSameStateInAnyCycleOfAFetchMiss) {
+  for (int limit = 5000; limit < 5060; ++limit) {
+    const Bench bench{"or1200-reference",
+                      {fmt::format("max_cycles={}", limit), "icache.size=64", "dcache.size=64"},
+                      built_program("random_1")};
+    EXPECT_EQ(simulate(bench).json, simulate_slowly(bench).json) << limit;
+  }
+}
+
+TEST(Or1200FastPath, RunsMorePagesOfCodeThanItKeepsDecoded) {
+  const Outcome outcome = Assembly(R"(
+    l.ori r5, r0, 2
+    1: .rept 300; l.addi r4, r4, 1; l.nop; l.j . + 8216; l.nop; .skip 8208; .endr
+    l.sfnei r5, 1; l.bf 1b; l.addi r5, r5, -1; report r4; exit)")
+                              .run({"icache.size=32KiB"});
+  EXPECT_EQ(outcome.reports, Reports{600});
 }
 
 TEST(Or1200, ComputesTheSameWithOneCacheOrNone) {
