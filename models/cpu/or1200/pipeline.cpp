@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "cpu/or1200/cycle_by_cycle.hpp"
 #include "cpu/or1200/hooks.hpp"
 
 namespace sealsim::or1200 {
@@ -17,10 +18,12 @@ Pipeline::Pipeline(Machine& machine, const Options& options)
       data_(machine, options.store_buffer_entries),
       exceptions_(machine, options.alarm_vector),
       instruction_limit_(machine.simulation.instruction_limit()) {
+  bool may_take_short_cuts = FastPath::suits(machine);
   for (Observer* observer : machine.simulation.observers()) {
+    if (dynamic_cast<CycleByCycle*>(observer) != nullptr) may_take_short_cuts = false;
     if (observer->wants_retirements()) tracers_.push_back(observer);
   }
-  if (tracers_.empty() && FastPath::suits(machine)) {
+  if (may_take_short_cuts) {
     fast_path_.emplace(machine, data_, [this](Cycle now) {
       horizon_ = machine_.simulation.horizon();
       update_deadline(now);

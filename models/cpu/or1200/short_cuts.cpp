@@ -33,7 +33,7 @@ bool is_plain(const Slot& execute, const Slot& decode) {
 
   schedule_ = fetch_.schedule(now_);
   do {
-    if (schedule_.lookup == now_) try_fast_path(fast_path);
+    if (schedule_.lookup == now_ && tracers_.empty()) try_fast_path(fast_path);
   } while (now_ < std::min(deadline_, data_.next_transfer()) && is_plain(execute_, decode_) &&
            run_plain_step(fast_path.code()));
 

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "cpu/or1200/cycle_by_cycle.hpp"
 #include "sealsim/model.hpp"
 
 namespace sealsim::test {
@@ -55,16 +56,14 @@ Assembly::Assembly(const std::string& code, const std::string& handlers) {
 Outcome Assembly::run(const Settings& set, const std::string& config) const {
   const Bench bench{.config = config, .set = set, .program = path()};
   Outcome outcome = simulate(bench);
-  // Every program that a test writes is thereby a test of the fast path too.
+  // Every program that a test writes is thereby a test of the short cuts too.
   EXPECT_EQ(outcome.json, simulate_slowly(bench).json);
   return outcome;
 }
 
 Outcome simulate_slowly(Bench bench) {
-  struct Tracer : Observer {
-    [[nodiscard]] bool wants_retirements() const override { return true; }
-  } tracer;
-  bench.options.observers.push_back(&tracer);
+  or1200::CycleByCycle marker;
+  bench.options.observers.push_back(&marker);
   return simulate(bench);
 }
 

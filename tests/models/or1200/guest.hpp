@@ -39,7 +39,7 @@ class Assembly {
   TempFolder folder_;
 };
 
-/// Runs a bench one cycle at a time, which any observer of retirements makes the core do.
+/// Runs a bench one cycle at a time, with no short cut.
 Outcome simulate_slowly(Bench bench);
 
 /// A script that holds the core's line 3 high for the last 40 of every 700 cycles.

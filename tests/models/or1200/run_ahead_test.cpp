@@ -43,7 +43,7 @@ Settings unusual_board(std::mt19937& random) {
   return set;
 }
 
-TEST(Or1200FastPath, ChangesNothingOnBoardsThatTheRtlDoesNotHave) {
+TEST(Or1200ShortCuts, ChangeNothingOnBoardsThatTheRtlDoesNotHave) {
   std::mt19937 random(1);
   for (const std::string& program : programs) {
     const Outcome plain = simulate({.config = mirrored_board, .program = built_program(program)});
@@ -64,7 +64,7 @@ TEST(Or1200FastPath, ChangesNothingOnBoardsThatTheRtlDoesNotHave) {
   }
 }
 
-TEST(Or1200FastPath, ChangesNothingBehindAProtectionScheme) {
+TEST(Or1200ShortCuts, ChangeNothingBehindAProtectionScheme) {
   for (const std::string scheme : {"zhang2021", "xom", "bonsai"}) {
     for (const char* workload : {"quicksort", "fft", "scatter"}) {
       const Bench bench{"zhang2021", {"secure.scheme=" + scheme}, workload};
@@ -75,7 +75,7 @@ TEST(Or1200FastPath, ChangesNothingBehindAProtectionScheme) {
   }
 }
 
-TEST(Or1200FastPath, StopsAtALimitInTheSameState) {
+TEST(Or1200ShortCuts, StopAtALimitInTheSameState) {
   for (int limit = 60'000; limit < 60'040; ++limit) {
     for (const char* name : {"max_cycles", "max_instructions"}) {
       const Bench bench{
@@ -87,7 +87,7 @@ TEST(Or1200FastPath, StopsAtALimitInTheSameState) {
   }
 }
 
-TEST(Or1200FastPath, StopsInTheSameStateInAnyCycleOfAFetchMiss) {
+TEST(Or1200ShortCuts, StopInTheSameStateInAnyCycleOfAFetchMiss) {
   for (int limit = 5000; limit < 5060; ++limit) {
     const Bench bench{"or1200-reference",
                       {fmt::format("max_cycles={}", limit), "icache.size=64", "dcache.size=64"},
@@ -96,7 +96,19 @@ TEST(Or1200FastPath, StopsInTheSameStateInAnyCycleOfAFetchMiss) {
   }
 }
 
-TEST(Or1200FastPath, RunsMorePagesOfCodeThanItKeepsDecoded) {
+TEST(Or1200ShortCuts, ChangeNothingWithoutTheFastPath) {
+  struct Tracer : Observer {
+    [[nodiscard]] bool wants_retirements() const override { return true; }
+  } tracer;
+  for (const std::string& program : programs) {
+    Bench bench{.config = mirrored_board, .program = built_program(program)};
+    const Outcome expected = simulate_slowly(bench);
+    bench.options.observers.push_back(&tracer);
+    EXPECT_EQ(simulate(bench).json, expected.json) << program;
+  }
+}
+
+TEST(Or1200ShortCuts, RunMorePagesOfCodeThanTheyKeepDecoded) {
   const Outcome outcome = Assembly(R"(
     l.ori r5, r0, 2
     1: .rept 300; l.addi r4, r4, 1; l.nop; l.j . + 8216; l.nop; .skip 8208; .endr

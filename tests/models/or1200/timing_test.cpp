@@ -92,7 +92,7 @@ TEST(Or1200Timing, EveryReferenceRowIsExact) {
   for (const Row& row : rows) expect_row(row, simulate(bench_for(row, "or1200-reference")));
 }
 
-TEST(Or1200Timing, EveryReferenceRowIsExactWithoutTheFastPath) {
+TEST(Or1200Timing, EveryReferenceRowIsExactCycleByCycle) {
   for (const Row& row : read_table("or1200_cycles.csv")) {
     expect_row(row, simulate_slowly(bench_for(row, "or1200-reference")));
   }
