@@ -9,9 +9,10 @@ enum ControlIndex : std::uint8_t { flush_line = 2, invalidate_line = 3, write_ba
 
 }  // namespace
 
-[[gnu::flatten]] void DataUnit::start_access(const Instruction& in, Cycle now) {
+[[gnu::flatten]] void DataUnit::start_access(const Instruction& in, std::uint32_t pc, Cycle now) {
   begin(Job::access, now);
   instruction_ = in;
+  pc_ = pc;
   virtual_address_ = address_ = effective_address(in, machine_.regs);
   uncached_ = address_ >= first_uncached;
   if ((address_ & (access_bytes(in.op) - 1)) != 0) {
@@ -195,7 +196,8 @@ void DataUnit::transfer_own(Cycle now) {
       break;
     }
     case Next::buffer:
-      buffer_.push({address_, access_bytes(instruction_.op), bytes_, machine_.privilege(), now});
+      buffer_.push(
+          {pc_, address_, access_bytes(instruction_.op), bytes_, machine_.privilege(), now});
       done_at_ = now + 1;
       break;
     case Next::write_back: {

@@ -24,7 +24,7 @@ class DataUnit {
         buffer_(machine, store_buffer_entries) {}
 
   /// Starts a load or store in its first cycle in the execute stage.
-  void start_access(const Instruction& in, Cycle now);
+  void start_access(const Instruction& in, std::uint32_t pc, Cycle now);
   /// Likewise for a write to a cache-control register.
   void start_control(std::uint32_t spr_index, std::uint32_t address, Cycle now);
 
@@ -79,6 +79,7 @@ class DataUnit {
 
   Job job_ = Job::none;
   Instruction instruction_;
+  std::uint32_t pc_ = 0;
   CachePort::Maintenance maintenance_ = CachePort::Maintenance::invalidate;
   std::uint32_t virtual_address_ = 0;
   std::uint32_t address_ = 0;

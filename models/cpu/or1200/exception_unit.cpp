@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "cpu/place.hpp"
+
 namespace sealsim::or1200 {
 
 void ExceptionUnit::trap_alarm(const Alarm& alarm) {
@@ -67,8 +69,8 @@ void ExceptionUnit::check_handler(const Slot& first, Cycle now) {
   const bool is_alarm = cause_.exception == Exception::alarm || first.fault == Exception::alarm;
   std::string message;
   if (first.fault == Exception::alarm) {
-    message = fmt::format("{}, in the code at {:#x}", alarm_ ? alarm_->reason : "integrity alarm",
-                          first.pc);
+    message = fmt::format("{}, in the code at {}", alarm_ ? alarm_->reason : "integrity alarm",
+                          place_of(first.pc, machine_.program));
   } else if (cause_.exception == Exception::reset) {
     message = fmt::format("no code at the reset address {:#x}", first.pc);
   } else {
@@ -84,7 +86,8 @@ std::string ExceptionUnit::history() const {
 
 std::string ExceptionUnit::describe_cause() const {
   const Exception exception = cause_.exception;
-  std::string text = fmt::format("{} at pc {:#010x}", name_of(exception), cause_.pc);
+  std::string text =
+      fmt::format("{} at {}", name_of(exception), place_of(cause_.pc, machine_.program));
   if (has_address(exception) && cause_.address != cause_.pc) {
     text += fmt::format(", address {:#010x}", cause_.address);
   }

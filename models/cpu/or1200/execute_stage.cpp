@@ -6,6 +6,7 @@
 
 #include "cpu/or1200/hooks.hpp"
 #include "cpu/or1200/pipeline.hpp"
+#include "cpu/place.hpp"
 
 namespace sealsim::or1200 {
 
@@ -33,7 +34,8 @@ void Pipeline::begin_step() {
     // A word of zero is a jump to itself, and no program has that in its own delay slot.
     if (execute_.word == 0 && jump_ && jump_->target == jump_->pc) {
       stop(StopReason::fault,
-           fmt::format("ran into empty memory at pc {:#010x}{}", jump_->pc, exceptions_.history()));
+           fmt::format("ran into empty memory at {}{}", place_of(jump_->pc, machine_.program),
+                       exceptions_.history()));
     }
   } else if (in.op == Op::mfspr || in.op == Op::mtspr) {
     begin_spr_access();
@@ -41,7 +43,7 @@ void Pipeline::begin_step() {
 
   if (now_ >= loop_watch_.next_look()) watch_for_loop();
   // The fast path may have started the access already.
-  if (is_access(in.op) && !data_.is_busy()) data_.start_access(in, now_);
+  if (is_access(in.op) && !data_.is_busy()) data_.start_access(in, execute_.pc, now_);
 }
 
 void Pipeline::wait_for_accumulator() {
@@ -69,8 +71,9 @@ void Pipeline::begin_spr_access() {
 void Pipeline::watch_for_loop() {
   const Op op = execute_.op();
   if (loop_watch_.is_stuck(execute_.pc, jump_ ? jump_->target : 0, now_)) {
-    stop(StopReason::fault, fmt::format("stuck at pc {:#010x} in a loop that nothing can end{}",
-                                        execute_.pc, exceptions_.history()));
+    stop(StopReason::fault,
+         fmt::format("stuck in a loop that nothing can end at {}{}",
+                     place_of(execute_.pc, machine_.program), exceptions_.history()));
   }
   if (is_access(op)) {
     const auto address =

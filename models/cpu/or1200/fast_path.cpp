@@ -85,7 +85,7 @@ void FastPath::run_handlers(Cycle deadline) {
 }
 
 bool FastPath::run_access(Cycle& deadline) {
-  data_.start_access(run_.at->instruction, run_.now);
+  data_.start_access(run_.at->instruction, run_.at->pc, run_.now);
   while (data_.next_transfer() < deadline && data_.done_at() == never) {
     data_.transfer(data_.next_transfer());
     deadline = deadline_after_transfer_(run_.now);

@@ -74,6 +74,7 @@ constexpr Cycle arithmetic_wait(Op op, const Instruction& in, const Registers& r
 
 struct Machine {
   Simulation& simulation;
+  const Program* program;  ///< Null if none was loaded.
   CpiStack& cpi_stack;
   Path fetch_path;
   Path data_path;

@@ -111,6 +111,7 @@ std::optional<GuestAbi> Or1200::Params::guest() const {
 Or1200::Or1200(ModelContext& context, const Params& params)
     : Core(context),
       machine_{.simulation = context.simulation(),
+               .program = context.program(),
                .cpi_stack = cpi_stack,
                .fetch_path = connect(context, params.fetch),
                .data_path = connect(context, params.data),

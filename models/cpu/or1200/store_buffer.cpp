@@ -4,6 +4,8 @@
 
 #include <span>
 
+#include "cpu/place.hpp"
+
 namespace sealsim::or1200 {
 
 void StoreBuffer::issue(Cycle now) {
@@ -19,9 +21,9 @@ void StoreBuffer::issue(Cycle now) {
   waits_ = response.waits;
   // Its instruction has retired, so no exception can be raised for it.
   if (response.status == Status::bus_error) {
-    machine_.simulation.stop(
-        response.first_word, StopReason::fault,
-        fmt::format("bus error on a buffered store to {:#010x}", store.address));
+    machine_.simulation.stop(response.first_word, StopReason::fault,
+                             fmt::format("bus error on a buffered store at {}, address {:#010x}",
+                                         place_of(store.pc, machine_.program), store.address));
   }
 }
 

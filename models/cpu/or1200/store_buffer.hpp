@@ -14,6 +14,7 @@ namespace sealsim::or1200 {
 class StoreBuffer {
  public:
   struct Store {
+    std::uint32_t pc = 0;
     std::uint32_t address = 0;
     std::uint32_t size = 0;
     std::array<std::uint8_t, 4> bytes{};

@@ -50,7 +50,10 @@ Assembly::Assembly(const std::string& code, const std::string& handlers) {
       folder_.write("program.s", prologue + handlers + "\n.org 0x2000\n.Lcode:\n" + code + "\n");
   const std::string object = folder_.path("program.o");
   EXPECT_EQ(run_process({"or1k-elf-as", source, "-o", object}).err, "");
-  EXPECT_EQ(run_process({"or1k-elf-ld", "-Ttext=0", "-e", "0x100", object, "-o", path()}).err, "");
+  EXPECT_EQ(
+      run_process({"or1k-elf-ld", "--discard-all", "-Ttext=0", "-e", "0x100", object, "-o", path()})
+          .err,
+      "");
 }
 
 Outcome Assembly::run(const Settings& set, const std::string& config) const {

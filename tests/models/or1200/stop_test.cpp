@@ -68,6 +68,15 @@ TEST(Or1200Stop, AnExceptionWithNoHandlerIsAFaultThatNamesItsCause) {
   }
 }
 
+TEST(Or1200Stop, AFaultNamesItsFunction) {
+  for (const std::string code : {"l.lwz r3, 2(r0)", "1: l.j 1b; l.nop", ".word 0, 0, 0, 0",
+                                 "l.movhi r4, 0xc000; l.sw 0(r4), r0; l.div r4, r4, r4"}) {
+    const Outcome outcome =
+        Assembly("l.nop; .global culprit; culprit: " + code + "; exit").run({"cpu.store_buffer=4"});
+    EXPECT_CONTAINS(outcome.message, " in culprit");
+  }
+}
+
 TEST(Or1200Stop, ALoopThatNothingCanEndIsAFault) {
   for (const char* code : {
            "1: l.j 1b; l.nop",
@@ -177,7 +186,7 @@ TEST(Or1200Stop, ARunawayGuestMeetsTheInstructionLimit) {
 TEST(Or1200Stop, ABufferedStoreToNowhereIsAFault) {
   const Outcome outcome = Assembly("l.movhi r4, 0xc000; l.sw 0(r4), r0; l.div r4, r4, r4; exit")
                               .run({"cpu.store_buffer=4"});
-  EXPECT_EQ(outcome.message, "bus error on a buffered store to 0xc0000000");
+  EXPECT_EQ(outcome.message, "bus error on a buffered store at pc 0x00002004, address 0xc0000000");
 }
 
 /// Runs a program that loads from 0x100000 once an attacker has flipped a bit there.
