@@ -40,7 +40,9 @@ DecodedCode::Page& DecodedCode::find_or_add(std::uint32_t number) {
   const Instruction zero = decode(0);
   std::uint32_t pc = number * page_bytes;
   for (Decoded& entry : page) {
-    entry = {.handler = unprepared_, .instruction = zero, .pc = std::exchange(pc, pc + 4)};
+    entry.instruction = zero;
+    entry.pc = std::exchange(pc, pc + 4);
+    entry.handler = unprepared_;
   }
   for (std::uint32_t offset = 0; offset < page_bytes; offset += cache_.geometry().line_bytes) {
     const CachePort::Line* const line = cache_.probe(page.front().pc + offset);

@@ -14,18 +14,15 @@ namespace sealsim::or1200 {
 
 struct Run;
 
-struct Decoded {
+struct Decoded : Slot {
   /// Executes the entry in cycle `now`, and goes on to the next. In a delay slot, `target` is that.
   using Handler = void (*)(Run& run, Registers& regs, Decoded* at, Cycle now, Decoded* target);
 
+  bool is_cached = false;  ///< If not, the word and its instruction may be stale.
   Handler handler = nullptr;
   Decoded* target = nullptr;  ///< Of a branch with a fixed one.
-  Instruction instruction{};
-  std::uint32_t pc = 0;
-  std::uint32_t word = 0;
-  bool is_cached = false;  ///< If not, the word and its instruction may be stale.
 
-  [[nodiscard]] Slot slot() const { return {.instruction = instruction, .pc = pc, .word = word}; }
+  [[nodiscard]] const Slot& slot() const { return *this; }
 };
 
 /// Entries follow the cache line by line. A handler may rely on the five words from its own on, and

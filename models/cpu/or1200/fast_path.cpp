@@ -45,18 +45,10 @@ std::optional<FastPath::Exit> FastPath::run(const Slot& execute, const Slot& dec
     if (run_.halt == Run::Halt::access && !run_access(deadline)) break;
   }
   if (run_.now == now) return std::nullopt;
-
-  Exit exit{.now = run_.now,
-            .execute = run_.at->slot(),
-            .decode = {},
-            .jump_target = {},
-            .follows_access = run_.now == run_.access_ended};
-  if (run_.target != nullptr) {
-    exit.jump_target = run_.target->pc;
-  } else {
-    exit.decode = run_.at[1].slot();
-  }
-  return exit;
+  return Exit{.now = run_.now,
+              .execute = run_.at,
+              .target = run_.target,
+              .follows_access = run_.now == run_.access_ended};
 }
 
 void FastPath::run_handlers(Cycle deadline) {

@@ -21,9 +21,8 @@ class FastPath {
   /// The step at which the pipeline takes over. The data unit may be at work on it already.
   struct Exit {
     Cycle now = 0;
-    Slot execute;
-    Slot decode;
-    std::optional<std::uint32_t> jump_target;  ///< Set if `execute` is in a delay slot.
+    const Decoded* execute = nullptr;  ///< Unless it is in a delay slot, the next entry follows it.
+    const Decoded* target = nullptr;   ///< Set if it is in one.
     bool follows_access = false;
   };
 

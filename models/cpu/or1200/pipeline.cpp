@@ -83,7 +83,7 @@ void Pipeline::charge_open_stall() {
   if (exception != Exception::none) {
     raise(exception);
   } else if (moves) {
-    advance(fetched_.value_or(Slot{.pc = unanswered_address, .cause = Stall::fetch}));
+    advance(unanswered_address);
   }
   const bool is_flushing = exceptions_.end_cycle(now_, answered);
 
@@ -148,7 +148,7 @@ Slot Pipeline::fetched_slot(bool has_word, Exception fault) {
   return {.instruction = decode(word), .pc = pc, .word = word};
 }
 
-void Pipeline::advance(const Slot& incoming) {
+void Pipeline::advance(std::uint32_t unanswered_address) {
   if (step_.is_taken && execute_.op() != Op::rfe) {
     jump_ = Jump{execute_.pc, step_.value};
   } else if (!execute_.is_bubble()) {
@@ -156,7 +156,11 @@ void Pipeline::advance(const Slot& incoming) {
   }
   follows_taken_branch_ = step_.is_taken;
   execute_ = decode_;
-  decode_ = incoming;
+  if (fetched_) {
+    decode_ = *fetched_;
+  } else {
+    decode_ = {.pc = unanswered_address, .cause = Stall::fetch};
+  }
   fetched_.reset();
   step_ = {};
 }

@@ -60,7 +60,8 @@ class Pipeline {
   [[nodiscard]] std::uint32_t next_fetch_address(const FetchUnit::Answer& answer) const;
   [[nodiscard]] FetchUnit::Demand fetch_demand(std::uint32_t address, bool answered) const;
   [[nodiscard]] Slot fetched_slot(bool has_word, Exception fault);
-  void advance(const Slot& incoming);
+  /// Moves the stages on. With no word fetched, a bubble stands in for `unanswered_address`.
+  void advance(std::uint32_t unanswered_address);
   void charge_stall(Cycle cycles);
   void skip_quiet_cycles();
 

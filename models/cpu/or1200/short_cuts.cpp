@@ -69,13 +69,17 @@ void Pipeline::try_fast_path(FastPath& fast_path) {
   if (!exit) return;
 
   now_ = exit->now;
-  execute_ = exit->execute;
-  decode_ = exit->decode;
-  follows_taken_branch_ = exit->jump_target.has_value();
-  if (exit->jump_target) jump_ = Jump{execute_.pc - 4, *exit->jump_target};
+  execute_ = exit->execute->slot();
+  follows_taken_branch_ = exit->target != nullptr;
+  if (follows_taken_branch_) {
+    decode_ = {};
+    jump_ = Jump{execute_.pc - 4, exit->target->pc};
+  } else {
+    decode_ = exit->execute[1].slot();
+  }
   const bool at_branch = is_branch(execute_.op());
   fetch_waits_for_access_ = at_branch && exit->follows_access;
-  schedule_ = {.address = exit->jump_target.value_or(execute_.pc + 8),
+  schedule_ = {.address = jump_ ? jump_->target : execute_.pc + 8,
                .lookup = at_branch ? now_ + 1 : now_,
                .follows_hit = !at_branch};
   fetch_.note_hit();
@@ -101,7 +105,7 @@ bool Pipeline::run_plain_step(DecodedCode& code) {
 
   fetch_waits_for_access_ = access_precedes_branch();
   retire();
-  advance(fetched_.value_or(Slot{.pc = schedule_.address, .cause = Stall::fetch}));
+  advance(schedule_.address);
   ++now_;
   return true;
 }
