@@ -7,8 +7,8 @@
 
 namespace sealsim::or1200 {
 
-DecodedCode::DecodedCode(CachePort& cache, Decoded::Handler unprepared)
-    : cache_(cache), unprepared_(unprepared) {
+DecodedCode::DecodedCode(CachePort& cache, AddressRange qmem, Decoded::Handler unprepared)
+    : cache_(cache), qmem_(qmem), unprepared_(unprepared) {
   for (const CachePort::Line& line : cache.lines()) bases_.push_back(line.base);
   cache.on_line_change([this](const CachePort::Line& line) {
     const auto index = static_cast<std::size_t>(&line - cache_.lines().data());
@@ -52,7 +52,7 @@ DecodedCode::Page& DecodedCode::find_or_add(std::uint32_t number) {
 }
 
 [[gnu::flatten]] void DecodedCode::update(Address base, const std::uint8_t* bytes) {
-  if (base > std::numeric_limits<std::uint32_t>::max()) return;  // No line, or none for the core.
+  if (base > std::numeric_limits<std::uint32_t>::max() || qmem_.contains(base)) return;
   Page* const page = find(static_cast<std::uint32_t>(base / page_bytes));
   if (page == nullptr) return;
 

@@ -29,7 +29,8 @@ struct Decoded : Slot {
 /// goes back to `unprepared` when the cache gains or loses any of those.
 class DecodedCode {
  public:
-  DecodedCode(CachePort& cache, Decoded::Handler unprepared);
+  /// Lines in `qmem` count as absent, since the core never takes code from them.
+  DecodedCode(CachePort& cache, AddressRange qmem, Decoded::Handler unprepared);
   DecodedCode(const DecodedCode&) = delete;
   DecodedCode& operator=(const DecodedCode&) = delete;
   ~DecodedCode() = default;
@@ -58,6 +59,7 @@ class DecodedCode {
   void update(Address base, const std::uint8_t* bytes);
 
   CachePort& cache_;
+  AddressRange qmem_;
   Decoded::Handler unprepared_;
   std::vector<Address> bases_;  ///< Of each of the cache's lines, as last heard.
   std::unordered_map<std::uint32_t, std::unique_ptr<Page>> pages_;

@@ -22,7 +22,7 @@ FastPath::FastPath(Machine& machine, DataUnit& data, Deadline deadline_after_tra
     : machine_(machine),
       data_(data),
       deadline_after_transfer_(std::move(deadline_after_transfer)),
-      code_(*machine.fetch_path.cache, unprepared_handler()),
+      code_(*machine.fetch_path.cache, machine.qmem.range, unprepared_handler()),
       run_(code_, *machine.fetch_path.cache, *machine.data_path.cache) {
   machine.data_path.cache->on_line_change([this](const CachePort::Line& line) {
     if (line.base != CachePort::no_line && line.base >= first_uncached) has_cached_high_ = true;

@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "models/or1200/guest.hpp"
+#include "sealsim/cache_port.hpp"
 
 namespace sealsim::test {
 namespace {
@@ -179,6 +180,25 @@ TEST(Or1200Qmem, HoldsItsPartOfAProgramAndNeedsNoBus) {
                               .run({"cpu.qmem.base=0x4000", "cpu.qmem.size=8KiB"});
   EXPECT_EQ(outcome.reports, Reports{0x11ab'3344});
   EXPECT_EQ(outcome.stat("bus.bytes"), 0);
+}
+
+// A stray fetch after a write to ICBIR can leave such a line.
+TEST(Or1200Qmem, ComesAheadOfALineThatTheCacheHoldsForItsAddress) {
+  const Assembly program(R"(
+    l.ori r5, r0, 20
+    1: l.nop; l.nop; l.jal 2f; l.nop
+    l.sfnei r5, 1; l.bf 1b; l.addi r5, r5, -1; report r4; exit
+    .org 0x4800; 2: l.jr r9; l.addi r4, r4, 1)");
+  const Script plant_line = [](Master& master) {
+    dynamic_cast<CachePort&>(*master.simulation.find("icache"))
+        .fill(0x4800, 0, AccessKind::fetch, Privilege::user);
+  };
+  const Outcome outcome = simulate(
+      {"or1200-reference",
+       {"cpu.qmem.base=0x4000", "cpu.qmem.size=8KiB", R"(m={"type": "script", "next": "bus"})"},
+       program.path(),
+       {{"m", plant_line}}});
+  EXPECT_EQ(outcome.reports, Reports{20}) << outcome.message;
 }
 
 TEST(Or1200Params, RefuseWhatCannotBeBuilt) {
