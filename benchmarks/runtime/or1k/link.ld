@@ -27,7 +27,7 @@ SECTIONS {
     . = MAX(., 0xc00); KEEP(*(.vector.system_call))
     . = MAX(., 0xd00); KEEP(*(.vector.floating_point))
     . = MAX(., 0xe00); KEEP(*(.vector.trap))
-    . = MAX(., 0xf00);
+    . = MAX(., 0xf00); KEEP(*(.vector.alarm))
     __vectors_end = .;
     KEEP(*(.vector.*))
     ASSERT(. == __vectors_end, "unknown exception vector; or1k/link.ld lists the names");

@@ -44,7 +44,9 @@ endforeach()
 sealsim_guest_program(OUTPUT newlib_console.elf SOURCES programs/newlib.c OPTIONS --crt0=libgloss)
 sealsim_guest_program(OUTPUT newlib_uart.elf SOURCES programs/newlib.c
   OPTIONS --crt0=libgloss -u _or1k_board_uart_base -lboard-or1ksim-uart)
-add_custom_target(or1200_programs DEPENDS ${programs} newlib_console.elf newlib_uart.elf)
+sealsim_guest_program(OUTPUT alarm_handler.elf SOURCES programs/alarm_handler.c)
+add_custom_target(or1200_programs
+  DEPENDS ${programs} newlib_console.elf newlib_uart.elf alarm_handler.elf)
 
 sealsim_add_tests(or1200_tests
   guest.cpp

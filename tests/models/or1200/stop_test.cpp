@@ -231,6 +231,12 @@ TEST(Or1200Alarm, TrapsOnTheLoadThatWasRefused) {
             (Reports{0x2020, 0x10'0000}));
 }
 
+TEST(Or1200Alarm, HasAVectorOfItsOwnInTheRuntime) {
+  EXPECT_EQ(
+      simulate({.config = "or1200-reference", .program = built_program("alarm_handler")}).exit_code,
+      5);
+}
+
 TEST(Or1200Alarm, InterruptsLaterIfTheDataWereReleasedFirst) {
   const Outcome outcome =
       run_tampered(".org 0x200;" + alarm_handler,
