@@ -15,7 +15,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 LONG_PROGRAMS = ["heapsort", "matmul"]
 SHORT_WORKLOAD = "crc"
-MISSING_WORKLOAD = "basicmath:full"
+FETCH_MISS_WORKLOAD = "basicmath:full"
 SHORT_RUNS_PER_ROUND = 5
 
 
@@ -119,9 +119,13 @@ def main() -> None:
     print(
         f"whole process, {SHORT_WORKLOAD}: {wall * 1000:.1f} ms, of CPU time {cpu * 1000:.1f} ms"
     )
-    missing = simulator.run(MISSING_WORKLOAD, "--json", "-")
-    rate = json.loads(missing.output)["instructions"] / missing.cpu_seconds
-    print(f"with frequent fetch misses, {MISSING_WORKLOAD}: {rate / 1e6:.0f} MIPS")
+    runs = [
+        simulator.run(FETCH_MISS_WORKLOAD, "--json", "-")
+        for _ in range(arguments.rounds)
+    ]
+    cpu = min(cost.cpu_seconds for cost in runs)
+    rate = json.loads(runs[0].output)["instructions"] / cpu
+    print(f"with frequent fetch misses, {FETCH_MISS_WORKLOAD}: {rate / 1e6:.0f} MIPS")
     for name, program in (
         (SHORT_WORKLOAD, SHORT_WORKLOAD),
         ("scatter:full", "scatter:full"),
