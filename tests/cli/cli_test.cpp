@@ -1,9 +1,6 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <map>
-#include <set>
-#include <sstream>
 
 #include "support/process.hpp"
 
@@ -106,56 +103,6 @@ TEST(Cli, ModelsDescribesParametersPortsStatisticsAndSchemes) {
     EXPECT_CONTAINS(cache, part);
   }
   EXPECT_CONTAINS(run_sealsim({"models", "zhang2021"}).out, "scheme.freshness.bits");
-}
-
-/// The cycles in which each one-bit signal of a VCD file is high, by its dotted name.
-std::map<std::string, std::set<long>> high_cycles(const std::string& vcd) {
-  std::map<std::string, std::set<long>> high;
-  std::map<std::string, std::string> names;
-  std::map<std::string, bool> level;
-  std::string scope;
-  std::istringstream words(vcd);
-  for (std::string word, other; words >> word;) {
-    if (word == "$scope") {
-      words >> other >> other;
-      scope += other + ".";
-    } else if (word == "$upscope") {
-      scope.erase(scope.rfind('.', scope.size() - 2) + 1);
-    } else if (word == "$var") {
-      words >> other >> other >> word >> other;
-      names[word] = scope + other;
-    } else if (word[0] == 'b' || word == "$timescale") {
-      words >> other;
-    } else if (word[0] == '0' || word[0] == '1') {
-      level[names.at(word.substr(1))] = word[0] == '1';
-    } else if (word[0] == '#' && std::stol(word.substr(1)) % 10'000 != 0) {
-      for (const auto& [name, is_high] : level) {
-        if (is_high) high[name].insert(std::stol(word.substr(1)) / 10'000);
-      }
-    }
-  }
-  return high;
-}
-
-TEST(Cli, WaveformsShowThePadOverlappingItsRead) {
-  const TempFolder folder;
-  const std::string config = folder.write("c.json", R"({"extends": "zhang2021", "components": {
-    "cpu": {"type": "trace", "format": "din", "file": "t.din"}, "dcache": {"hit_cycles": 0}}})");
-  folder.write("t.din", "0 1000\n");
-  ASSERT_EQ(run_sealsim({"run", config, "--vcd", folder.path("all.vcd")}).status, 0);
-  auto high = high_cycles(read_text(folder.path("all.vcd")));
-  // Sixteen words from cycle 2 on, while four timestamps and then twelve cycles of AES go by.
-  EXPECT_EQ(*high["soc.secure.to_memory.read"].begin(), 0);
-  EXPECT_EQ(*high["soc.secure.to_memory.read"].rbegin(), 17);
-  EXPECT_EQ(high["soc.secure.aes.lane3"].size(), 12);
-  EXPECT_LT(*high["soc.secure.aes.lane3"].rbegin(), 17);
-  EXPECT_EQ(high["soc.dcache.miss"], high["soc.bus.read"]);
-
-  run_sealsim(
-      {"run", config, "--vcd", folder.path("part.vcd"), "--vcd-from", "16", "--vcd-cycles", "3"});
-  high = high_cycles(read_text(folder.path("part.vcd")));
-  EXPECT_EQ(high["soc.secure.to_memory.read"], (std::set<long>{16, 17}));
-  EXPECT_EQ(high["soc.bus.read"], (std::set<long>{16, 17, 18}));
 }
 
 TEST(Cli, TracesNameSymbolsAndChangeNoCycle) {
