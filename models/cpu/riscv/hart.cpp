@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "cpu/place.hpp"
+
 namespace sealsim::riscv {
 
 Hart::Hart(Simulation& simulation, CpiStack& stack, Route fetch, Route data, const Options& options)
@@ -148,7 +150,7 @@ bool Hart::end_is_in_sight() const {
 
 void Hart::give_up(const std::string& what) {
   simulation_.stop(time_.now(), StopReason::fault,
-                   fmt::format("{} at {}{}", what, place(pc_), history()));
+                   fmt::format("{} at {}{}", what, place_of(pc_, program_), history()));
   time_.look_ahead();
 }
 
@@ -198,21 +200,14 @@ void Hart::stop_unhandled(const Trap& trap, const std::string& why) {
                                                   alarm_->address, alarm_->component)
                                     : trap.describe();
   simulation_.stop(time_.now(), is_alarm ? StopReason::alarm : StopReason::fault,
-                   fmt::format("{} at {}, {}{}", what, place(pc_), why, history()));
+                   fmt::format("{} at {}, {}{}", what, place_of(pc_, program_), why, history()));
   time_.look_ahead();
-}
-
-std::string Hart::place(Address pc) const {
-  const auto holds_pc = [pc](AddressRange range) { return range.contains(pc); };
-  const Program::Symbol* symbol =
-      std::ranges::any_of(program_->code, holds_pc) ? program_->symbol_before(pc) : nullptr;
-  return fmt::format("pc {:#010x}{}", pc, symbol != nullptr ? " in " + symbol->name : "");
 }
 
 std::string Hart::history() const {
   if (!last_trap_) return "";
   return fmt::format("; the trap before was {} at {}", last_trap_->trap.describe(),
-                     place(last_trap_->pc));
+                     place_of(last_trap_->pc, program_));
 }
 
 bool Hart::retire(const Decoded& entry) {

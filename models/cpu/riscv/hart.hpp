@@ -73,7 +73,6 @@ class Hart {
   void take(const Trap& trap);
   [[nodiscard]] Trap trap_for(Status status, Exception fault, Address address);
   void stop_unhandled(const Trap& trap, const std::string& why);
-  [[nodiscard]] std::string place(Address pc) const;
   [[nodiscard]] std::string history() const;
   /// False if the run stops first.
   bool retire(const Decoded& entry);
