@@ -1,4 +1,5 @@
-/* Makes random semihosting and tohost calls, most of them nearly right. Its argument is the seed. */
+/* Makes random semihosting and tohost calls, most of them nearly right. Its argument is the seed.
+ */
 #include <sealsim.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,20 +31,21 @@ static uintptr_t odd_value(void) {
 static uintptr_t semihost(uintptr_t operation, uintptr_t argument) {
   register uintptr_t a0 __asm__("a0") = operation;
   register uintptr_t a1 __asm__("a1") = argument;
-  __asm__ volatile(".option push\n.option norvc\nslli x0, x0, 31\nebreak\nsrai x0, x0, 7\n.option pop"
-                   : "+r"(a0)
-                   : "r"(a1)
-                   : "memory");
+  __asm__ volatile(
+      ".option push\n.option norvc\nslli x0, x0, 31\nebreak\nsrai x0, x0, 7\n.option pop"
+      : "+r"(a0)
+      : "r"(a1)
+      : "memory");
   return a0;
 }
 
 static uintptr_t random_semihosting_call(void) {
-  static const char* const names[] = {
-      "a", "b", "", ".", "a/b", "../outside", ":tt", ":semihosting-features"};
+  static const char* const names[] = {"a",   "b",          "",    ".",
+                                      "a/b", "../outside", ":tt", ":semihosting-features"};
   static const uint8_t with_names[] = {0x01, 0x01, 0x01, 0x01, 0x0e, 0x0f};
   static const uint8_t with_handles[] = {0x02, 0x05, 0x05, 0x06, 0x06, 0x09, 0x0a, 0x0c};
-  static const uint8_t others[] = {0x03, 0x04, 0x08, 0x0d, 0x10, 0x11, 0x12,
-                                   0x13, 0x15, 0x16, 0x30, 0x31};
+  static const uint8_t others[] = {0x03, 0x04, 0x08, 0x0d, 0x10, 0x11,
+                                   0x12, 0x13, 0x15, 0x16, 0x30, 0x31};
   uintptr_t block[4] = {BUFFER, BUFFER_SIZE, 0, 0};
   uintptr_t operation = PICK(others);
   if (below(3) == 0) {

@@ -65,7 +65,8 @@ TEST_F(Fuzz, Attacks) {
     change_parameters(random, bench, random.below(6), "evil.attack.");
     change_parameters(random, bench, random.below(8), "secure.");
     const Outcome outcome = checked_run(bench);
-    EXPECT_TRUE(outcome.alarms.empty() || !contains(outcome.json, "\"bytes_changed\": 0"))
+    EXPECT_TRUE(outcome.alarms.empty() ||
+                std::get<std::int64_t>(outcome.findings.at("evil").at("bytes_changed")) > 0)
         << "a false alarm: " << fmt::to_string(fmt::join(bench.set, " "));
     return ending_of(outcome);
   });

@@ -46,6 +46,12 @@ Enum named(const Json& name) {
   return static_cast<Enum>(index);
 }
 
+Finding finding_of(const Json& value) {
+  if (value.is_boolean()) return value.get<bool>();
+  if (value.is_string()) return value.get<std::string>();
+  return value.get<std::int64_t>();
+}
+
 Outcome outcome_of(Json json) {
   Outcome outcome;
   outcome.console = json["console"];
@@ -60,6 +66,8 @@ Outcome outcome_of(Json json) {
   json["total_cycles"].get_to(outcome.total_cycles);
   json["region_start"].get_to(outcome.region_start);
   json["reports"].get_to(outcome.reports);
+  json["output"]["bytes"].get_to(outcome.console_bytes);
+  json["output"]["crc32"].get_to(outcome.console_crc32);
   json["warnings"].get_to(outcome.warnings);
   json["histograms"].get_to(outcome.histograms);
   for (const auto& [name, value] : json["stats"].items()) {
@@ -72,6 +80,11 @@ Outcome outcome_of(Json json) {
     outcome.alarms.push_back({alarm["cycle"], alarm["component"],
                               std::stoull(alarm["address"].get<std::string>(), nullptr, 16),
                               alarm["reason"], named<AlarmAction>(alarm["action"])});
+  }
+  for (const auto& [component, findings] : json["findings"].items()) {
+    for (const auto& [name, value] : findings.items()) {
+      outcome.findings[component][name] = finding_of(value);
+    }
   }
   return outcome;
 }
@@ -115,11 +128,11 @@ Cycle Outcome::stall(const std::string& cause) const {
 Outcome simulate(const Bench& bench) {
   const auto config = make_config(bench.config, bench.set);
   const Job job = prepare(config, load_program(*config, argument(bench.program)));
-  const Json answer = Json::parse(in_child([&] {
+  const std::string text = in_child([&] {
     current_scripts = &bench.scripts;
     std::string console;
     RunOptions options = bench.options;
-    options.console = [&](std::string_view text) { console += text; };
+    options.console = [&](std::string_view more) { console += more; };
     try {
       Json json = result_json(job, run(job, options));
       json["console"] = console;
@@ -127,7 +140,9 @@ Outcome simulate(const Bench& bench) {
     } catch (const InputError& error) {
       return json_text(error.what());
     }
-  }));
+  });
+  if (text.empty()) throw std::runtime_error("the simulation crashed");
+  const Json answer = Json::parse(text);
   if (answer.is_string()) throw InputError(answer.get<std::string>());
   return outcome_of(answer);
 }
