@@ -59,6 +59,12 @@ std::string number(double value) {
   return std::isfinite(value) ? fmt::format("{:.9g}", value) : "NaN";
 }
 
+/// Further than `high` if the two would print alike, since gnuplot refuses an empty range.
+double end_of_range(double low, double high) {
+  const double least = std::abs(low) * 1e-6;
+  return high - low > least ? high : low + std::max(1.0, least);
+}
+
 /// Turns the labels if they would touch.
 std::string tics(char axis, const std::vector<std::string>& labels,
                  const std::vector<double>& positions = {}) {
@@ -168,7 +174,7 @@ std::string heat_map(const Chart& chart) {
   auto [low, high] = extremes(chart);
   std::vector<std::string> rows(chart.series.size());
   std::ranges::transform(chart.series, rows.begin(), &Chart::Series::name);
-  if (high <= low) high = low + 1;
+  high = end_of_range(low, high);
   const bool labelled =
       rows.size() * chart.categories.size() <= most_labelled_cells && chart.categories.size() <= 14;
   std::string cells;
@@ -223,7 +229,7 @@ class Scale {
       }
     }
     logarithmic_ = low_ > 0 && high_ > 10 * low_;
-    if (high_ <= low_) high_ = low_ + 1;
+    high_ = end_of_range(low_, high_);
   }
 
   /// From 0 at the lowest value to 1 at the highest.

@@ -67,6 +67,15 @@ TEST_F(Reports, ABaselineIsNoPartOfAFront) {
                   "$front << END\n1 9\n2 5\nEND\n$rest << END\nEND");
 }
 
+TEST_F(Reports, ValuesThatPrintAlikeAreStillPlotted) {
+  report_on(
+      "r,b,p,1,x,30.00000000001,1e12,exit,,1,1,1,1\n"
+      "r,b,p,2,y,30,1000000000001,exit,,1,1,1,1\n");
+  for (const std::string name : {"pareto-on-chip-storage", "heat-map-a-b"}) {
+    EXPECT_CONTAINS(read("out/plots/" + name + ".svg"), "</svg>");
+  }
+}
+
 TEST_F(Reports, ABaselineDoesNotFlatterAMeanOfOtherDesigns) {
   std::string rows;
   for (int size = 1; size <= 14; ++size) {
