@@ -130,6 +130,11 @@ using Duration = IntegerUnit<ParamKind::duration, std::uint64_t>;
 /// A whole number with a unit: `Param<Bytes> size{this, "size", 8_KiB, "capacity"}`.
 template <class Unit>
 class Param final : public IntegerParam {
+  static_assert(
+      requires { Unit::widest; },
+      "expected Param<Count>, <Cycles>, <Bytes>, <Location>, <Hertz>, <Duration>, <bool> or "
+      "<double>, or Text for a string");
+
  public:
   using Type = typename Unit::Type;
 

@@ -235,6 +235,10 @@ class ElfReader {
           (type != STT_NOTYPE && type != STT_FUNC && type != STT_OBJECT)) {
         continue;
       }
+      // An assembler's constant, from .set, is no place.
+      if (symbol.st_shndx == SHN_ABS && GELF_ST_BIND(symbol.st_info) == STB_LOCAL &&
+          symbol.st_size == 0)
+        continue;
       name_bytes += name.size();
       if (name_bytes > most_name_bytes_per_file_byte * image_.size()) {
         fail("the ELF file is damaged: its symbols' names overlap; strip it");

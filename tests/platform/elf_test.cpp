@@ -140,6 +140,14 @@ TEST_F(Elf, SymbolsCannotMakeASmallFileCostly) {
   EXPECT_EQ(program.symbols.back().name, "abc");
 }
 
+TEST_F(Elf, AnAssemblersConstantNamesNoPlace) {
+  folder.write("a.s", ".set constant, 0x104\n.global _start\n_start: l.nop\nl.nop\n");
+  ASSERT_EQ(
+      run_process({"or1k-elf-gcc", "-nostdlib", "-Wl,-Ttext=0x100", "a.s"}, folder.path()).status,
+      0);
+  EXPECT_EQ(read_elf(folder.path("a.out"), or1k_abi).symbol_before(0x104)->name, "_start");
+}
+
 TEST_F(Elf, RefusesAForeignOrTruncatedFile) {
   const std::string expected = "expected a 32-bit big-endian OpenRISC executable";
   EXPECT_CONTAINS(refusal("int main() {}"), "not an ELF file: " + expected);
