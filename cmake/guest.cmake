@@ -32,7 +32,7 @@ block(PROPAGATE SEALSIM_GUEST_RUNTIME_FILES)
 
   set(copies "")
   foreach(file include/sealsim.h include/sealsim_or1k.h or1k/link.ld or1k/sealsim.specs
-      or1k/libgloss.specs riscv/link.ld)
+      or1k/libgloss.specs riscv/arguments.c riscv/link.ld)
     configure_file("${source}/${file}" "${runtime}/${file}" COPYONLY)
     list(APPEND copies "${runtime}/${file}")
   endforeach()
@@ -59,20 +59,8 @@ block(PROPAGATE SEALSIM_GUEST_RUNTIME_FILES)
     COMMENT "Building the or1k runtime"
     VERBATIM)
 
-  set(objects "${start}")
-  foreach(width 32 64)
-    # With no extension, so that it suits any -march.
-    set(object "${runtime}/riscv/riscv${width}.o")
-    add_custom_command(OUTPUT "${object}"
-      COMMAND "${SEALSIM_CC}" --target riscv${width} -march=rv${width}i ${SEALSIM_GUEST_WARNINGS}
-        -c "${source}/riscv/arguments.c" -o "${object}"
-      DEPENDS "${SEALSIM_CC}" "${source}/riscv/arguments.c"
-      VERBATIM)
-    list(APPEND objects "${object}")
-  endforeach()
-
-  add_custom_target(guest_runtime ALL DEPENDS ${objects})
-  set(SEALSIM_GUEST_RUNTIME_FILES guest_runtime "${SEALSIM_CC}" ${objects} ${copies})
+  add_custom_target(guest_runtime ALL DEPENDS "${start}")
+  set(SEALSIM_GUEST_RUNTIME_FILES guest_runtime "${SEALSIM_CC}" "${start}" ${copies})
 
   install(PROGRAMS "${CMAKE_BINARY_DIR}/to-install/sealsim-cc" TYPE BIN)
   install(DIRECTORY "${runtime}/" DESTINATION "${runtime_folder}")

@@ -68,10 +68,12 @@ TEST_F(Guest, FaultsWhenOnlyAnotherVectorHasAHandler) {
 }
 
 TEST_F(Guest, OnRiscVHasItsArgumentsAndACrashIsAFault) {
-  for (const char* target : {"riscv32", "riscv64"}) {
-    ASSERT_EQ(compile("crash.c", {"--target", target}).err, "");
+  for (const Arguments& options : {Arguments{"--target", "riscv64", "-flto"},
+                                   {"--target", "riscv32"},
+                                   {"--target", "riscv32", "-march=rv32e", "-mabi=ilp32e"}}) {
+    ASSERT_EQ(compile("crash.c", options).err, "");
     const Finished finished =
-        run_sealsim({"run", target, program(), "--set", "cpu.arguments=a  bc"});
+        run_sealsim({"run", options[1], program(), "--set", "cpu.arguments=a  bc"});
     EXPECT_EQ(finished.out, "[a][bc]\n");
     EXPECT_CONTAINS(finished.err, "fault: bus error on a store to 0x5eadbee0");
   }

@@ -6,7 +6,8 @@ int __real_main(int argc, char** argv);
 
 int __wrap_main(void) {
   static char line[1024];
-  static char* arguments[2 + sizeof line / 2] = {""};
+  static char* arguments[2 + sizeof line / 2];
+  arguments[0] = "";
   int count = 1;
   sys_semihost_get_cmdline(line, sizeof line);
   for (char* letter = line; *letter; ++letter) {
