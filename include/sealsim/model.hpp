@@ -56,6 +56,8 @@ class Model : public Target, public StatGroup {
   virtual void set_interrupt(unsigned /*line*/, bool /*level*/, Cycle /*at*/) {}
   /// Writes back and forgets all that is cached, and returns the first cycle after that.
   virtual Cycle empty_cache(Cycle at) { return at; }
+  /// Follows once all behind it is empty too. Until then a bus keeps other masters out.
+  virtual void caches_emptied(Cycle /*at*/) {}
   /// Called before statistics are reset or read, for a model that counts elsewhere for speed.
   virtual void update_statistics() {}
 

@@ -75,7 +75,8 @@ class Simulation {
   virtual void end_region(Cycle at) = 0;
   /// The length of the counted region, for a Formula that needs it.
   [[nodiscard]] virtual Cycle region_cycles() const = 0;
-  /// Writes back and empties every cache, nearest to the core first, and returns when that ends.
+  /// Writes back and empties every cache that the running master reaches, the nearest first, and
+  /// returns when that ends.
   virtual Cycle empty_caches(Cycle at) = 0;
   /// Adds a value to the result's `reports`.
   virtual void report(std::uint64_t value) = 0;

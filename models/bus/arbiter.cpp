@@ -14,7 +14,7 @@ Arbiter::Arbiter(Simulation& simulation, Arbitration policy, std::vector<std::si
       own_free_(std::max<std::size_t>(1, ranks_.size())) {}
 
 std::optional<Arbiter::Grant> Arbiter::acquire(Cycle requested) {
-  const std::size_t master = ranks_.size() > 1 ? simulation_.current_master() : 0;
+  const std::size_t master = is_shared() ? simulation_.current_master() : 0;
   const bool unopposed =
       !held_ && waiting_.empty() && std::max(requested, free_) < simulation_.horizon();
   if (!unopposed) {

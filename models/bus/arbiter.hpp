@@ -27,6 +27,7 @@ class Arbiter {
   std::optional<Grant> acquire(Cycle requested);
   /// Call it again to free the bus earlier than was first said.
   void release(Cycle last_busy);
+  [[nodiscard]] bool is_shared() const { return ranks_.size() > 1; }
   [[nodiscard]] bool is_busy_until(Cycle cycle) const { return !held_ && free_ == cycle + 1; }
 
  private:

@@ -135,6 +135,17 @@ class Bus final : public Model, public EarlyRelease {
     return response;
   }
 
+  /// What is behind the bus takes one master at a time, even while it is being emptied.
+  Cycle empty_cache(Cycle at) override {
+    const std::optional<Arbiter::Grant> grant =
+        arbiter_.is_shared() ? arbiter_.acquire(at) : std::nullopt;
+    held_for_emptying_ = grant.has_value();
+    return grant ? grant->cycle : at;
+  }
+  void caches_emptied(Cycle at) override {
+    if (std::exchange(held_for_emptying_, false)) arbiter_.release(at - 1);
+  }
+
   bool release_early(const Cut& cut) override {
     if (latest_route_ == nullptr || !arbiter_.is_busy_until(cut.planned_last_word)) return false;
     EarlyRelease* const target = EarlyRelease::of(simulation(), latest_route_->component);
@@ -241,6 +252,7 @@ class Bus final : public Model, public EarlyRelease {
   std::vector<Route> routes_;
   const Route* latest_route_ = nullptr;
   CountedBurst latest_burst_;
+  bool held_for_emptying_ = false;
   Counter fetch_transfers_{this, "fetch_transfers", "instruction fetches that took the bus"};
   Counter read_transfers_{this, "read_transfers", "other reads that took the bus"};
   Counter write_transfers_{this, "write_transfers", "writes that took the bus"};

@@ -176,6 +176,20 @@ std::map<std::string, const ModelParams*> Topology::components() const {
   return all;
 }
 
+std::vector<std::string> Topology::path_of(const std::string& master) const {
+  std::vector<std::string> path;
+  std::set<std::string> reached;
+  const auto add = [&](const std::string& name) {
+    path.push_back(name);
+    for (const Link* link : vertices_.at(name).outputs) reached.insert(link->value());
+  };
+  add(master);
+  for (const std::string& name : order_) {
+    if (reached.contains(name) && !vertices_.at(name).roles.master) add(name);
+  }
+  return path;
+}
+
 std::vector<AddressRange> Topology::memory_of(const std::string& master) const {
   std::map<std::string, std::vector<AddressRange>> memory;
   for (const std::string& name : std::views::reverse(order_)) {

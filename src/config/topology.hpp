@@ -31,8 +31,8 @@ class Topology final : public Wiring {
   [[nodiscard]] std::vector<std::string> masters() const override;
   [[nodiscard]] std::map<std::string, const ModelParams*> components() const override;
 
-  /// Every component's name, each before those that it passes transfers on to.
-  [[nodiscard]] const std::vector<std::string>& upstream_first() const { return order_; }
+  /// A master and all that its transfers can reach, each before those that it passes them on to.
+  [[nodiscard]] std::vector<std::string> path_of(const std::string& master) const;
   /// The addresses at which a master finds memory.
   [[nodiscard]] std::vector<AddressRange> memory_of(const std::string& master) const;
   /// The components that are no master and that no link names.
@@ -53,7 +53,7 @@ class Topology final : public Wiring {
 
   std::uint64_t clock_hertz_;
   std::map<std::string, Vertex> vertices_;
-  std::vector<std::string> order_;
+  std::vector<std::string> order_;  ///< Each before those that it passes transfers on to.
 };
 
 }  // namespace sealsim

@@ -56,11 +56,9 @@ void Platform::build(const Job& job) {
       target.get_base_port().bind(socket->get_base_export());
     }
   }
-  for (const std::string& name : config.topology().upstream_first()) {
-    upstream_first_.push_back(find(name));
-  }
-
   for (const std::string& name : config.topology().masters()) {
+    std::vector<Model*>& path = paths_.emplace_back();
+    for (const std::string& step : config.topology().path_of(name)) path.push_back(find(step));
     Model* master = find(name);
     if (auto* core = dynamic_cast<Core*>(master)) running_cores_.push_back(core);
     scheduler_.add_master(name, [this, master] {
@@ -159,7 +157,9 @@ void Platform::measure_region(Cycle last) {
 }
 
 Cycle Platform::empty_caches(Cycle at) {
-  for (Model* model : upstream_first_) at = model->empty_cache(at);
+  const std::vector<Model*>& path = paths_[current_master()];
+  for (Model* model : path) at = model->empty_cache(at);
+  for (Model* model : path) model->caches_emptied(at);
   return at;
 }
 

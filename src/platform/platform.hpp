@@ -62,7 +62,7 @@ class Platform final : public Simulation {
   Scheduler scheduler_;
   std::map<std::string, std::unique_ptr<Host>, std::less<>> hosts_;
   std::vector<Model*> by_name_;
-  std::vector<Model*> upstream_first_;
+  std::vector<std::vector<Model*>> paths_;  ///< By master: itself, and all that it reaches.
   std::vector<Core*> running_cores_;
   Cycle last_work_ = 0;
   std::optional<Ending> ending_;

@@ -15,7 +15,7 @@
 
 #define SEALSIM_INLINE_ static __inline__ __attribute__((always_inline))
 
-/// Writes back and empties every cache, then resets the counters.
+/// Writes back and empties every cache between this core and memory, then resets the counters.
 SEALSIM_INLINE_ void sealsim_region_begin(void) {
   SEALSIM_HOOK_(17);
   SEALSIM_HOOK_(5);

@@ -61,6 +61,33 @@ TEST(Cache, AgreesWithAPlainMemoryInEveryShape) {
   }
 }
 
+TEST(Cache, EmptyingLosesNothingBesideOtherMasters) {
+  constexpr const char* shared = R"({"components": {
+    "m": {"type": "script", "next": "m_cache"}, "m_cache": {"type": "cache", "size": 256, "next": "bus"},
+    "n": {"type": "script", "next": "n_cache"}, "n_cache": {"type": "cache", "size": 64, "next": "bus"},
+    "bus": {"type": "bus", "targets": [{"to": "l2"}]},
+    "l2": {"type": "cache", "size": 512, "next": "bus2"},
+    "bus2": {"type": "bus", "targets": [{"to": "secure"}]},
+    "secure": {"type": "secure_memory", "scheme": "bonsai", "next": "bus3"},
+    "bus3": {"type": "bus", "targets": [{"to": "ram"}]}, "ram": {"type": "ssram"}}})";
+  const auto script = [](Address base, unsigned seed) -> Script {
+    return [=](Master& m) {
+      std::mt19937 random(seed);
+      std::vector<std::uint8_t> plain(2_KiB);
+      for (int step = 1; step <= 1000; ++step) {
+        const std::size_t offset = random() % plain.size();
+        m.read(base + offset, 1, m.last_word + 1);
+        ASSERT_EQ(m.bytes.at(0), plain[offset]) << step;
+        m.write(base + offset, {++plain[offset]}, m.last_word + 1);
+        if (random() % 50 == 0) m.last_word = m.simulation.empty_caches(m.last_word + 1);
+      }
+    };
+  };
+  EXPECT_TRUE(
+      simulate({.config = shared, .scripts = {{"m", script(0, 1)}, {"n", script(1_MiB, 2)}}})
+          .succeeded());
+}
+
 TEST(Cache, MissesAsTextbookLruAndFifoDo) {
   std::mt19937 random(2);
   std::vector<Address> lines(2000);
