@@ -54,7 +54,8 @@ SweepData::SweepData(const std::string& table_path, const Node& manifest)
     if (column.starts_with(stack_prefix)) causes.push_back(column.substr(stack_prefix.size()));
   }
   std::map<std::vector<std::size_t>, std::size_t> design_indices;
-  for (; row.next(); ++points) {
+  std::map<std::pair<std::size_t, std::size_t>, std::string> runs;
+  while (row.next()) {
     std::vector<std::size_t> values;
     std::vector<std::string> texts;
     for (std::size_t index = 0; index < groups.size(); ++index) {
@@ -68,6 +69,12 @@ SweepData::SweepData(const std::string& table_path, const Node& manifest)
     if (is_new) designs.push_back({values});
     Design& design = designs[entry->second];
     const std::size_t program = programs.add(row.text("program"));
+    if (const auto [run, is_first] = runs.try_emplace({entry->second, program}, row.text("run"));
+        !is_first) {
+      if (run->second == row.text("run")) continue;
+      row.reject("an earlier row has another run of this point: expected each point once");
+    }
+    ++points;
 
     if (row.choice("stop", stops) != 0 || !row.text("message").empty()) {
       design.has_failure = true;
@@ -98,7 +105,11 @@ SweepData::SweepData(const std::string& table_path, const Node& manifest)
   for (Design& design : designs) {
     design.by_program.resize(programs.size(), NAN);
     // A mean without its worst program would flatter the design.
-    if (design.has_failure) design.metric = {};
+    const bool lacks_one =
+        std::ranges::any_of(design.by_program, [](double value) { return std::isnan(value); });
+    if (design.has_failure || (lacks_one && manifest.find("own_programs") == nullptr)) {
+      design.metric = {};
+    }
   }
   for (std::size_t index = 0; index < dimensions.size(); ++index) {
     if (dimensions[index].values.size() > 1) varied.push_back(index);

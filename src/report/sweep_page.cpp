@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "report/report.hpp"
 #include "report/sweep_charts.hpp"
@@ -49,15 +50,13 @@ Table design_table(const SweepData& data, std::size_t most, bool lists_programs)
   std::vector<const Design*> designs(data.designs.size());
   std::ranges::transform(data.designs, designs.begin(), [](const Design& each) { return &each; });
   Table table{data.metric_label};
-  const auto is_baseline = [](const Design* design) { return design->is_baseline; };
-  if (designs.size() > most && !std::ranges::all_of(designs, is_baseline)) {
-    std::erase_if(designs, is_baseline);
-  }
+
   if (designs.size() > most) {
     table.caption +=
-        fmt::format(" of the {} designs with the lowest mean, out of {}", most, designs.size());
+        fmt::format(" of the {} designs with the lowest mean, out of {}{}", most, designs.size(),
+                    std::ranges::any_of(designs, &Design::is_baseline) ? ", baselines last" : "");
     std::ranges::sort(designs, {}, [](const Design* design) {
-      return std::pair(std::fmin(design->metric.value(), HUGE_VAL), design);
+      return std::tuple(design->is_baseline, std::fmin(design->metric.value(), HUGE_VAL), design);
     });
     designs.resize(most);
   }
@@ -82,8 +81,11 @@ Table design_table(const SweepData& data, std::size_t most, bool lists_programs)
     for (std::size_t index = 0; index < programs; ++index) {
       row.push_back({fixed_text(design->by_program[index], decimals)});
     }
-    row.push_back(design->has_failure ? Table::Cell{"failed", Tone::bad}
-                                      : Table::Cell{fixed_text(design->metric.value(), decimals)});
+    row.push_back({fixed_text(design->metric.value(), decimals)});
+    if (row.back().text.empty()) {
+      row.back() = design->has_failure ? Table::Cell{"failed", Tone::bad}
+                                       : Table::Cell{"lacks a program", Tone::muted};
+    }
   }
   return table;
 }

@@ -43,7 +43,9 @@ CsvReader::CsvReader(std::string path) : path_(std::move(path)), file_(open_file
   heading_ = cells_;
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (heading_[0].starts_with(byte_order_mark)) heading_[0].erase(0, byte_order_mark.size());
-  if (heading_.size() == 1) reject("expected the columns' names, with commas between them");
+  if (heading_.size() == 1 || heading_[0].find('\0') != std::string::npos) {
+    reject("expected the columns' names in UTF-8, with commas between them");
+  }
 }
 
 bool CsvReader::next() {
@@ -83,6 +85,7 @@ bool CsvReader::read_cells() {
       cells_.back() += static_cast<char>(letter);
     }
   }
+  if (quoted) reject("a quote is never closed");
   for (std::string& cell : cells_) {
     if (cell.starts_with('\'') && needs_apostrophe(cell)) cell.erase(0, 1);
   }

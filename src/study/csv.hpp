@@ -31,9 +31,11 @@ class CsvReader {
   [[nodiscard]] std::size_t choice(std::string_view column,
                                    const std::vector<std::string>& words) const;
 
+  /// Throws an InputError about the current row.
+  [[noreturn]] void reject(std::string_view why) const;
+
  private:
   bool read_cells();
-  [[noreturn]] void reject(std::string_view why) const;
 
   std::string path_;
   File file_;

@@ -104,6 +104,8 @@ void describe(const Sweep& sweep, Manifest& manifest) {
   manifest.add("config", json_string(config.is_scalar() ? config.text : "the sweep's own config"));
   manifest.add("set", json_list(assignments(sweep.settings())));
   manifest.add("baseline", json_list(assignments(sweep.baseline())));
+  // Each design then runs the one program that its config names.
+  if (document.find("programs") == nullptr) manifest.add("own_programs", "true");
   manifest.add("area_unit", json_string(sweep.costs().area_unit()));
   manifest.add("costs", json_string(sweep.costs().description()));
   // Axes that move together make one list.

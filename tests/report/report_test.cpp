@@ -59,6 +59,15 @@ TEST_F(Reports, PlotsHoldTheMeansOfTheTable) {
   }
 }
 
+TEST_F(Reports, AMeanHasEachProgramOnceOrIsLeftOut) {
+  report_on(
+      "r,b,p,1,x,10,1024,exit,,1,1,1,1\nr,b,q,1,x,50,1024,exit,,1,1,1,1\n"
+      "r,b,p,2,x,8,2048,exit,,1,1,1,1\nr,b,q,2,x,32,2048,exit,,1,1,1,1\n"
+      "r,b,p,3,x,15,512,exit,,1,1,1,1\nr,b,q,1,x,50,1024,exit,,1,1,1,1\n");
+  EXPECT_CONTAINS(read("out/tables.md"), "| 3 | 15.00 |  | lacks a program |");
+  EXPECT_CONTAINS(script("pareto-on-chip-storage"), "$front << END\n1 30\n2 20\nEND");
+}
+
 TEST_F(Reports, ABaselineIsNoPartOfAFront) {
   report_on(
       "b,b,p,1,x,0,0,exit,,1,1,1,1\nr,b,p,2,x,9,1024,exit,,1,1,1,1\nr,b,p,3,x,5,2048,exit,,1,1,1,"
@@ -124,6 +133,9 @@ TEST_F(Reports, ATableFromASpreadsheetIsReadRightOrRefused) {
   EXPECT_CONTAINS(refusal(table + "\nr,b,p,3,x,\"7,5\",1,exit,,1,1,1,1"),
                   R"(row 6: overhead_percent is "7,5": expected a plain number)");
   EXPECT_CONTAINS(refusal(table + "\nTotal,,,,,8,2,,,2,2,2,2"), R"(row 6: stop is "")");
+  EXPECT_CONTAINS(refusal(table + "\ns,b,p,1,x,4,1,exit,,1,1,1,1"), "expected each point once");
+  EXPECT_CONTAINS(refusal(table + "\nr,b,p,3,x,3,1,exit,,1,1,1,\"1\nr"), "never closed");
+  EXPECT_CONTAINS(refusal(std::string("\xff\xfer\0,\0p\0\n", 9)), "in UTF-8");
   EXPECT_CONTAINS(refusal("run;program\nr;p\n"), "with commas between them");
   EXPECT_CONTAINS(refusal(table.substr(0, table.find('\n'))), "only a heading");
 }
@@ -167,6 +179,15 @@ for path in glob.glob("out/plots/*.svg"):
        {"\n<script>alert(1)</script>\n", "\n`touch made`\n", "5%s $_^", "'@é\\"}) {
     EXPECT_CONTAINS(labels.out, label);
   }
+}
+
+TEST_F(Reports, DesignsMayEachHaveTheirOwnProgram) {
+  skip_drawing(*this);
+  write_sweep(R"("config": "zhang2021",
+    "axes": {"job": {"cases": {"a": {"program": "crc"}, "b": {"program": "sha1"}}}})");
+  const std::string table = sweep().out;
+  ASSERT_EQ(column("cycles").size(), 2U);
+  for (const std::string& cycles : column("cycles")) EXPECT_CONTAINS(table, cycles);
 }
 
 TEST_F(Reports, AWarningIsShownOnce) {
