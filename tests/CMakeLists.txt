@@ -50,6 +50,7 @@ sealsim_add_tests(framework_tests
   config/config_test.cpp
   platform/elf_test.cpp
   platform/simulation_test.cpp
+  stored/stored_test.cpp
   platform/vcd_test.cpp
 )
 add_dependencies(framework_tests workloads)
