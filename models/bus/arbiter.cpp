@@ -13,20 +13,24 @@ Arbiter::Arbiter(Simulation& simulation, Arbitration policy, std::vector<std::si
       released_(simulation.make_wakeup()),
       own_free_(std::max<std::size_t>(1, ranks_.size())) {}
 
-std::optional<Arbiter::Grant> Arbiter::acquire(Cycle requested) {
+Arbiter::Grant Arbiter::acquire(Cycle requested) {
   const std::size_t master = is_shared() ? simulation_.current_master() : 0;
   const bool unopposed =
       !held_ && waiting_.empty() && std::max(requested, free_) < simulation_.horizon();
+  const Cycle ready = std::max(requested, own_free_[master]);
   if (!unopposed) {
     waiting_.push_back({master, requested});
     const bool won = contend({master, requested});
     waiting_.erase(std::ranges::find(waiting_, master, &Claim::master));
-    if (!won) return std::nullopt;
+    if (!won) {
+      const Cycle end = std::max(ready, simulation_.last_cycle() + 1);
+      return {.is_given = false, .cycle = end, .contended = end - ready};
+    }
   }
   held_ = true;
   const Cycle cycle = std::max(requested, free_);
   last_holder_ = master;
-  return Grant{cycle, cycle - std::max(requested, own_free_[master])};
+  return {.cycle = cycle, .contended = cycle - ready};
 }
 
 void Arbiter::release(Cycle last_busy) {
@@ -41,15 +45,21 @@ bool Arbiter::contend(const Claim& claim) {
       const Cycle cycle = std::max(claim.requested, free_);
       // The holder may yet give up the rest of its burst.
       if (cycle > claim.requested && cycle > simulation_.horizon()) {
-        released_->wait(std::min(cycle, simulation_.last_cycle()));
+        if (!await_release(std::min(cycle, simulation_.last_cycle()))) return false;
         if (free_ != cycle) continue;
       }
       if (!simulation_.reach(cycle, Phase::arbitration)) return false;
       if (held_ || free_ > cycle) continue;
       if (winner(cycle) == claim.master) return true;
     }
-    released_->wait(never);
+    if (!await_release(never)) return false;
   }
+}
+
+bool Arbiter::await_release(Cycle deadline) {
+  const auto run_goes_on = [this] { return simulation_.horizon() <= simulation_.last_cycle(); };
+  if (run_goes_on()) released_->wait(deadline);
+  return run_goes_on();
 }
 
 std::size_t Arbiter::winner(Cycle cycle) const {

@@ -16,6 +16,7 @@ enum class Arbitration : std::uint8_t { first_come, priority, round_robin };
 class Arbiter {
  public:
   struct Grant {
+    bool is_given = true;  ///< If not, `cycle` is after the end of the run.
     Cycle cycle = 0;
     Cycle contended = 0;  ///< The cycles of the wait that another master caused.
   };
@@ -23,8 +24,8 @@ class Arbiter {
   /// `ranks` has each master's place in the order of priority, lowest first.
   Arbiter(Simulation& simulation, Arbitration policy, std::vector<std::size_t> ranks);
 
-  /// Waits for the bus, which the caller then holds. Nothing if the run stops first.
-  std::optional<Grant> acquire(Cycle requested);
+  /// Waits for the bus, which the caller then holds, unless the run stops first.
+  Grant acquire(Cycle requested);
   /// Call it again to free the bus earlier than was first said.
   void release(Cycle last_busy);
   [[nodiscard]] bool is_shared() const { return ranks_.size() > 1; }
@@ -37,6 +38,8 @@ class Arbiter {
   };
 
   bool contend(const Claim& claim);
+  /// Returns false if the run is over, before or after the wait.
+  bool await_release(Cycle deadline);
   [[nodiscard]] std::size_t winner(Cycle cycle) const;
 
   Simulation& simulation_;

@@ -114,19 +114,23 @@ class Bus final : public Model, public EarlyRelease {
   }
 
   Response transport(const Request& request) override {
-    const std::optional<Arbiter::Grant> grant = arbiter_.acquire(request.at);
-    // The run is over by then, so nothing may move, and no one will see the answer.
-    if (!grant) return Response::error({.at = std::max(request.at, simulation().last_cycle())});
+    const Arbiter::Grant grant = arbiter_.acquire(request.at);
+    if (!grant.is_given) {
+      // The run is over by then, so nothing may move, and only the wait is seen.
+      Response response = Response::error({.at = grant.cycle});
+      response.waits.bus = grant.contended;
+      return response;
+    }
 
     Request granted = request;
-    granted.at = grant->cycle;
+    granted.at = grant.cycle;
     granted.word_bytes = width_;
     if (width_ < request.word_bytes) {
       granted.wanted = static_cast<std::uint32_t>(request.wanted_word() - request.address);
     }
     Response response = forward(granted);
     if (response.ok()) carry_one_word_a_cycle(granted, response);
-    if (grant->contended != 0) response.waits.bus += grant->contended;
+    if (grant.contended != 0) response.waits.bus += grant.contended;
     arbiter_.release(response.last_word);
 
     count(granted, response, granted.at - request.at);
@@ -137,10 +141,10 @@ class Bus final : public Model, public EarlyRelease {
 
   /// What is behind the bus takes one master at a time, even while it is being emptied.
   Cycle empty_cache(Cycle at) override {
-    const std::optional<Arbiter::Grant> grant =
-        arbiter_.is_shared() ? arbiter_.acquire(at) : std::nullopt;
-    held_for_emptying_ = grant.has_value();
-    return grant ? grant->cycle : at;
+    if (!arbiter_.is_shared()) return at;
+    const Arbiter::Grant grant = arbiter_.acquire(at);
+    held_for_emptying_ = grant.is_given;
+    return grant.cycle;
   }
   void caches_emptied(Cycle at) override {
     if (std::exchange(held_for_emptying_, false)) arbiter_.release(at - 1);

@@ -24,7 +24,7 @@ void record(const Stat& stat, const std::string& name, Measurements& into) {
 void record_stack(const CpiStack& stack, Measurements& into) {
   auto stalls = stack.cycles();
   Cycle base = into.cycles - std::reduce(stalls.begin(), stalls.end());
-  // A run that is cut off has been charged for the whole of a stall that it did not finish.
+  // A plug-in's core, or one whose region another master marks, may be charged for cycles outside.
   while (base < 0) {
     Cycle& longest = *std::ranges::max_element(stalls);
     const Cycle unfinished = std::min(longest, -base);

@@ -60,8 +60,9 @@ void Platform::build(const Job& job) {
     std::vector<Model*>& path = paths_.emplace_back();
     for (const std::string& step : config.topology().path_of(name)) path.push_back(find(step));
     Model* master = find(name);
-    if (auto* core = dynamic_cast<Core*>(master)) running_cores_.push_back(core);
-    scheduler_.add_master(name, [this, master] {
+    auto* const core = dynamic_cast<Core*>(master);
+    if (core != nullptr) running_cores_.push_back(core);
+    scheduler_.add_master(name, core != nullptr, [this, master] {
       const Cycle last = master->run();
       last_work_ = std::max(last_work_, last);
       std::erase(running_cores_, master);

@@ -16,29 +16,6 @@ sc_core::sc_time time_until(std::uint64_t ticks) {
   return sc_core::sc_time::from_value(ticks - std::min(ticks, Timebase::now_ticks()));
 }
 
-class EventWakeup final : public Wakeup {
- public:
-  explicit EventWakeup(const Timebase& time) : time_(time) {}
-
-  Cycle wait(Cycle deadline) override {
-    if (deadline > time_.last_representable()) {
-      sc_core::wait(event_);
-    } else {
-      sc_core::wait(time_until(time_.ticks(std::max<Cycle>(deadline, 0))), event_);
-    }
-    return time_.now();
-  }
-
-  void notify(Cycle at) override {
-    if (at > time_.last_representable()) return;
-    event_.notify(time_until(time_.ticks(std::max<Cycle>(at, 0))));
-  }
-
- private:
-  const Timebase& time_;
-  sc_core::sc_event event_;
-};
-
 class Starter final : public sc_core::sc_module {
  public:
   Starter(const sc_core::sc_module_name& name, std::function<void()> action)
@@ -52,7 +29,44 @@ class Starter final : public sc_core::sc_module {
 
 }  // namespace
 
+class Scheduler::EventWakeup final : public Wakeup {
+ public:
+  explicit EventWakeup(const Scheduler& scheduler) : scheduler_(scheduler), time_(scheduler.time_) {
+    event_or_end_ |= event_;
+    event_or_end_ |= scheduler.ended_;
+  }
+
+  Cycle wait(Cycle deadline) override {
+    if (scheduler_.wakes_at_end()) {
+      wait_for(event_or_end_, deadline);
+    } else {
+      wait_for(event_, deadline);
+    }
+    return scheduler_.has_ended_ ? scheduler_.last_cycle_ + 1 : time_.now();
+  }
+
+  void notify(Cycle at) override {
+    if (at > time_.last_representable()) return;
+    event_.notify(time_until(time_.ticks(std::max<Cycle>(at, 0))));
+  }
+
+ private:
+  void wait_for(const auto& events, Cycle deadline) const {
+    if (deadline > time_.last_representable()) {
+      sc_core::wait(events);
+    } else {
+      sc_core::wait(time_until(time_.ticks(std::max<Cycle>(deadline, 0))), events);
+    }
+  }
+
+  const Scheduler& scheduler_;
+  const Timebase& time_;
+  sc_core::sc_event event_;
+  sc_core::sc_event_or_list event_or_end_;
+};
+
 Cycle Scheduler::horizon() const {
+  if (has_ended_) return last_cycle_ + 1;
   if (!sc_core::sc_pending_activity()) return last_cycle_;
   const std::uint64_t next = Timebase::now_ticks() + sc_core::sc_time_to_pending_activity().value();
   return next >= time_.ticks(last_cycle_) ? last_cycle_ : time_.cycle_at(next);
@@ -61,14 +75,16 @@ Cycle Scheduler::horizon() const {
 bool Scheduler::reach(Cycle cycle, Phase phase) {
   if (cycle >= horizon() && cycle <= last_cycle_) {
     const sc_core::sc_time delay = time_until(time_.ticks(cycle, phase));
-    if (delay != sc_core::SC_ZERO_TIME) sc_core::wait(delay);
+    if (delay != sc_core::SC_ZERO_TIME) {
+      wakes_at_end() ? sc_core::wait(delay, ended_) : sc_core::wait(delay);
+    }
   }
   refused_ = refused_ || cycle > last_cycle_;
   return cycle <= last_cycle_;
 }
 
 std::unique_ptr<Wakeup> Scheduler::make_wakeup() const {
-  return std::make_unique<EventWakeup>(time_);
+  return std::make_unique<EventWakeup>(*this);
 }
 
 std::size_t Scheduler::current_master() const {
@@ -82,7 +98,7 @@ std::size_t Scheduler::current_master() const {
   return found == masters_.end() ? 0 : static_cast<std::size_t>(found - masters_.begin());
 }
 
-void Scheduler::add_master(const std::string& name, std::function<void()> body) {
+void Scheduler::add_master(const std::string& name, bool is_core, std::function<void()> body) {
   // The kernel would turn an exception into its own kind of report, and lose the type.
   const auto guarded = [this, body = std::move(body)] {
     try {
@@ -94,7 +110,7 @@ void Scheduler::add_master(const std::string& name, std::function<void()> body) 
       sc_core::sc_pause();
     }
   };
-  masters_.push_back({name, spawn_thread(name + ":run", thread_stack_bytes, guarded)});
+  masters_.push_back({name, spawn_thread(name + ":run", thread_stack_bytes, guarded), is_core});
 }
 
 void Scheduler::before_start(std::function<void()> action) {
@@ -117,9 +133,27 @@ bool Scheduler::run() {
   sc_core::sc_start(sc_core::sc_time::from_value(time_.ticks(last_cycle_, Phase::end) + 2),
                     sc_core::SC_EXIT_ON_STARVATION);
   running_ = false;
+  const bool work_remains = refused_ || sc_core::sc_pending_activity();
+  if (work_remains && !failure_) let_cores_finish();
   return_sanitizer_to_main_stack();
   if (failure_) std::rethrow_exception(failure_);
-  return refused_ || sc_core::sc_pending_activity();
+  return work_remains;
+}
+
+bool Scheduler::wakes_at_end() const {
+  const sc_core::sc_process_handle current = sc_core::sc_get_current_process_handle();
+  const auto found = std::ranges::find(masters_, current, &Master::thread);
+  return found != masters_.end() && found->is_core;
+}
+
+void Scheduler::let_cores_finish() {
+  const auto is_unfinished = [](const Master& master) {
+    return master.is_core && !master.thread.terminated();
+  };
+  if (std::ranges::none_of(masters_, is_unfinished)) return;
+  has_ended_ = true;
+  ended_.notify(sc_core::SC_ZERO_TIME);
+  while (sc_core::sc_pending_activity_at_current_time()) sc_core::sc_start(sc_core::SC_ZERO_TIME);
 }
 
 }  // namespace sealsim

@@ -29,7 +29,7 @@ class Scheduler {
   [[nodiscard]] std::size_t current_master() const;
 
   /// Masters are numbered in the order in which they are added.
-  void add_master(const std::string& name, std::function<void()> body);
+  void add_master(const std::string& name, bool is_core, std::function<void()> body);
   /// `action` runs once, when elaboration has ended and no thread has started.
   void before_start(std::function<void()> action);
   /// Lets nothing run after `cycle`.
@@ -38,17 +38,28 @@ class Scheduler {
   bool run();
 
  private:
+  class EventWakeup;
+
   struct Master {
     std::string name;
     sc_core::sc_process_handle thread;
+    bool is_core;
   };
+
+  /// Whether the end of the run is to wake the thread that is running, should it be waiting then.
+  [[nodiscard]] bool wakes_at_end() const;
+  /// A core that waits for a bus has yet to go through the cycles since it asked for it. This ends
+  /// its wait, so that it does. From here on, the horizon lies after the last cycle.
+  void let_cores_finish();
 
   Timebase time_;
   Cycle last_cycle_;
   std::vector<Master> masters_;
   std::unique_ptr<sc_core::sc_module> starter_;
   sc_core::sc_event stop_;
+  sc_core::sc_event ended_;
   bool running_ = false;
+  bool has_ended_ = false;
   bool refused_ = false;  ///< Some thread asked for a cycle after the last.
   std::exception_ptr failure_;
 };

@@ -198,6 +198,8 @@ void Pipeline::run_hook(std::uint32_t code) {
       break;
     case hook::empty_caches: {
       const Cycle end = simulation.empty_caches(std::max(now_ + 1, data_.cache_free_at()));
+      // Another master may stop the run before that.
+      simulation.reach(std::min(end - 1, simulation.last_cycle()));
       const Cycle last = std::max(now_, std::min(end - 1, simulation.last_cycle()));
       machine_.cpi_stack.add(Stall::data, last - now_);
       now_ = last;

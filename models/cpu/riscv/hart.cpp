@@ -231,6 +231,7 @@ void Hart::announce(const Decoded& entry, Cycle cycle) const {
 }
 
 Hart::Tally Hart::take_tally() {
+  time_.settle_stalls();
   const Run::Counts counts = std::exchange(run_.counts, {});
   tally_.loads += counts.load_hits;
   tally_.stores += counts.store_hits;

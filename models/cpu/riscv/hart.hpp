@@ -46,9 +46,9 @@ class Hart {
   void set_interrupt(unsigned line, bool level, Cycle at);
   void trap_alarm(const Alarm& alarm);
 
-  /// Also hands the caches their counts.
+  /// Also hands the caches their counts, and the CPI stack its latest stalls.
   Tally take_tally();
-  /// Why it has not accounted for the cycles since it last ran, should the run end now.
+  /// Why it has not accounted for the cycles since it last ran, should they be counted now.
   [[nodiscard]] Stall open_stall() const { return open_stall_; }
 
  private:

@@ -72,7 +72,7 @@ void Riscv::update_statistics() {
   exceptions_ += tally.exceptions + tally.interrupts;
   interrupts_ += tally.interrupts;
 
-  // The run may end while the hart sleeps or waits for the bus.
+  // Another master may end the counted region while the hart sleeps or waits for the bus.
   const auto& stalls = cpi_stack.cycles();
   const Cycle accounted =
       std::reduce(stalls.begin(), stalls.end(), static_cast<Cycle>(instructions.value()));

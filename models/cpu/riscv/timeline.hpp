@@ -3,13 +3,15 @@
 
 #include <algorithm>
 
+#include "cpu/stall_account.hpp"
 #include "sealsim/core.hpp"
 
 namespace sealsim::riscv {
 
 class Timeline {
  public:
-  Timeline(Simulation& simulation, CpiStack& stack) : simulation_(simulation), stack_(stack) {}
+  Timeline(Simulation& simulation, CpiStack& stack)
+      : simulation_(simulation), stalls_(simulation, stack) {}
 
   /// The first cycle that is not yet accounted for.
   [[nodiscard]] Cycle now() const { return now_; }
@@ -25,28 +27,21 @@ class Timeline {
     return reached;
   }
 
-  /// `end`, or the first cycle after the run if that is earlier.
-  [[nodiscard]] Cycle within_run(Cycle end) const {
-    return end <= horizon_ ? end : std::min(end, simulation_.last_cycle() + 1);
-  }
-
   void retire(Cycle instructions) { now_ += instructions; }
 
-  void stall_until(Cycle end, Stall cause) { stack_.add(cause, advance_to(end)); }
-  void stall_until(Cycle end, Stall cause, Waits& waits) {
-    stack_.add(cause, advance_to(end), waits);
+  void stall_until(Cycle end, Stall cause) {
+    stalls_.charge(now_, end, cause, horizon_);
+    now_ = std::max(now_, end);
   }
+  void stall_until(Cycle end, Stall cause, Waits& waits) {
+    stalls_.charge(now_, end, cause, waits, horizon_);
+    now_ = std::max(now_, end);
+  }
+  void settle_stalls() { stalls_.settle(); }
 
  private:
-  /// Returns how many of the cycles passed are part of the run.
-  Cycle advance_to(Cycle end) {
-    const Cycle passed = std::max<Cycle>(0, within_run(end) - now_);
-    now_ = std::max(now_, end);
-    return passed;
-  }
-
   Simulation& simulation_;
-  CpiStack& stack_;
+  StallAccount stalls_;
   Cycle now_ = 0;
   Cycle horizon_ = 0;
 };

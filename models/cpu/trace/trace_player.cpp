@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "builtin.hpp"
+#include "cpu/stall_account.hpp"
 #include "cpu/trace/address_fold.hpp"
 #include "cpu/trace/line_reader.hpp"
 #include "cpu/trace/trace_format.hpp"
@@ -107,6 +108,8 @@ class TracePlayer final : public Core {
     run.exit(now_ - 1, 0);
     return now_ - 1;
   }
+
+  void update_statistics() override { stalls_.settle(); }
 
  private:
   using Operation = TraceRecord::Operation;
@@ -210,8 +213,7 @@ class TracePlayer final : public Core {
 
   void wait_for(Response& response, Stall cause) {
     if (response.last_word > now_) {
-      const Cycle end = std::min(response.last_word, simulation().last_cycle() + 1);
-      cpi_stack.add(cause, std::max<Cycle>(0, end - now_), response.waits);
+      stalls_.charge(now_, response.last_word, cause, response.waits, simulation().horizon());
     }
     now_ = response.last_word + 1;
   }
@@ -224,6 +226,7 @@ class TracePlayer final : public Core {
   std::vector<std::uint8_t> bytes_;
   std::uint8_t stored_byte_ = 0;
   Cycle now_ = 0;
+  StallAccount stalls_{simulation(), cpi_stack};
   Counter records_{this, "records", "lines of the trace that were played"};
   Counter loads_{this, "loads", "data reads"};
   Counter stores_{this, "stores", "data writes"};

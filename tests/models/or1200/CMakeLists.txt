@@ -49,6 +49,7 @@ add_custom_target(or1200_programs
   DEPENDS ${programs} newlib_console.elf newlib_uart.elf alarm_handler.elf)
 
 sealsim_add_tests(or1200_tests
+  cut_off_test.cpp
   guest.cpp
   instruction_test.cpp
   run_ahead_test.cpp
