@@ -8,9 +8,11 @@
 #include <cstdlib>
 #include <map>
 
+#include "cpu/or1200/cycle_by_cycle.hpp"
 #include "platform/job.hpp"
 #include "platform/trace_writer.hpp"
 #include "platform/vcd_writer.hpp"
+#include "registry/param_walk.hpp"
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/lsan_interface.h>
@@ -54,17 +56,29 @@ void check_leaks_if([[maybe_unused]] bool wanted) {
 constexpr std::uint64_t leak_check_one_in = 16;
 
 void expect_consistent(const Outcome& outcome) {
-  Cycle stacked = 0;
-  for (const auto& [cause, cycles] : outcome.cpi_stack) {
-    EXPECT_GE(cycles, 0) << cause;
-    stacked += cycles;
-  }
-  EXPECT_EQ(stacked, outcome.cycles);
+  for (const auto& [cause, cycles] : outcome.cpi_stack) EXPECT_GE(cycles, 0) << cause;
   EXPECT_LE(outcome.cycles, outcome.total_cycles);
   // A negative amount, added to a counter, shows as a huge one.
   for (const auto& [name, value] : outcome.stats) {
     EXPECT_TRUE(!value || (*value >= 0 && *value < 0x1p63)) << name << " is " << value.value_or(0);
   }
+}
+
+/// Whether the stack is that of a processor, which retires one instruction at a time, and no other
+/// master can mark the counted region while that waits.
+bool counts_retirements(const Config& config) {
+  int markers = 0;
+  bool has_processor = false;
+  for (const Component& component : config.components()) {
+    const bool is_processor = component.params->guest().has_value();
+    const std::string& type = component.entry->label().name;
+    has_processor = has_processor || is_processor;
+    if (is_processor || type == "trace" || type == "script") ++markers;
+  }
+  const auto warms_up = [](const PlacedParam& placed) {
+    return placed.path.ends_with(".warm_up") && placed.param->text() != "0";
+  };
+  return has_processor && markers == 1 && std::ranges::none_of(params_of(config), warms_up);
 }
 
 }  // namespace
@@ -112,6 +126,11 @@ Outcome Fuzz::checked_run(Bench bench) {
   };
   Outcome outcome = simulate(bench);
   expect_consistent(outcome);
+  // `base` is what no stall was charged for, so this fails if a cycle is charged twice or never.
+  if (outcome.stall("base") != static_cast<Cycle>(outcome.instructions)) {
+    EXPECT_FALSE(counts_retirements(*make_config(bench.config, bench.set)))
+        << "base is " << outcome.stall("base") << ", with instructions " << outcome.instructions;
+  }
   expect_plain_words(outcome.message);
   return outcome;
 }
@@ -120,7 +139,8 @@ Outcome Fuzz::checked_run_at_both_speeds(Bench bench) {
   Outcome fast = checked_run(bench);
   TraceWriter trace({folder.path("trace.txt"), true});
   VcdWriter waves({folder.path("waves.vcd"), 0, 2000, 100'000'000});
-  bench.options.observers = {&trace, &waves};
+  or1200::CycleByCycle cycle_by_cycle;
+  bench.options.observers = {&trace, &waves, &cycle_by_cycle};
   bench.options.port_observer = &waves;
   bench.options.inspect = [&](Simulation&) {
     trace.finish();

@@ -27,8 +27,8 @@ class Fuzz : public testing::Test {
 
   /// Simulates, and checks what holds for every result. Throws the InputError of a refusal.
   Outcome checked_run(Bench bench);
-  /// The same, and again with a trace and waveforms. Those switch off the fast paths, and must
-  /// change no result.
+  /// The same, and again with a trace, waveforms and no short cut in any core, which must change
+  /// no result.
   Outcome checked_run_at_both_speeds(Bench bench);
 
   static std::string ending_of(const Outcome& outcome) {

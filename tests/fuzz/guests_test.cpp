@@ -249,10 +249,23 @@ class FuzzGuests : public Fuzz {
       bench.set.insert(bench.set.end(), {"max_cycles=0", "max_instructions=10000"});
       return ending_of(checked_run_at_both_speeds(bench));
     }
+    if (random.one_in(2)) add_second_master(bench);
     if (random.one_in(4)) rewire(random, bench, 2);
     if (random.one_in(2)) change_parameters(random, bench, 6);
     const Outcome outcome = checked_run_at_both_speeds(bench);
     return outcome.total_cycles < 10'000 ? shallow : ending_of(outcome);
+  }
+
+ private:
+  void add_second_master(Bench& bench) {
+    bench.set.insert(
+        bench.set.end(),
+        {R"(dma={"type": "traffic", "next": "bus", "count": 0, "pattern": "random"})",
+         fmt::format("dma.base={}", (bench.config == "zhang2021" ? 0 : 0x8000'0000) + 6_MiB),
+         fmt::format("dma.gap_cycles={}", random.pick({0, 3, 40})),
+         fmt::format("dma.bytes={}", random.pick({4, 64})),
+         fmt::format("bus.arbitration={}", random.pick({"first-come", "priority", "round-robin"})),
+         fmt::format(R"(bus.priority=["{}"])", random.pick({"cpu", "dma"}))});
   }
 };
 
