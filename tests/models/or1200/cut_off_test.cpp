@@ -81,6 +81,7 @@ TEST(CutOff, TheOr1200GoesOnWhileAFetchOrABufferedStoreWaits) {
 TEST(CutOff, TheOr1200EmptiesItsCachesOnlyUntilTheEnd) {
   const Assembly program("1: l.sw 0x4000(r0), r4; l.sw 0x4100(r0), r4; l.nop 17; l.j 1b; l.nop");
   expect_exact_cuts({"or1200-reference", {}, program.path()}, 200, 60);
+  expect_exact_cuts(beside_rival({"or1200-reference", {}, program.path()}), 600, 100);
 }
 
 TEST(CutOff, AnExitCountsThoughAStoreNeverGetsTheBus) {
