@@ -228,7 +228,8 @@ class Scale {
         high_ = std::max(high_, mark.*coordinate);
       }
     }
-    logarithmic_ = low_ > 0 && high_ > 10 * low_;
+    // Further out, the margins of a logarithmic range would overflow or vanish.
+    logarithmic_ = low_ > 1e-100 && high_ < 1e100 && high_ > 10 * low_;
     high_ = end_of_range(low_, high_);
   }
 

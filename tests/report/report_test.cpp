@@ -85,6 +85,13 @@ TEST_F(Reports, ValuesThatPrintAlikeAreStillPlotted) {
   }
 }
 
+TEST_F(Reports, ValuesThatLieVeryFarApartAreStillPlotted) {
+  report_on(
+      "r,b,p,1,x,30,1e-300,exit,,1,1,1,1\n"
+      "r,b,p,2,y,20,1e12,exit,,1,1,1,1\n");
+  EXPECT_CONTAINS(read("out/plots/pareto-on-chip-storage.svg"), "</svg>");
+}
+
 TEST_F(Reports, ABaselineDoesNotFlatterAMeanOfOtherDesigns) {
   std::string rows;
   for (int size = 1; size <= 14; ++size) {
