@@ -37,6 +37,7 @@ class Port {
     free_at_ = response.last_word + 1;
     last_kind_ = kind;
     failed_ = failed_ || !response.ok();
+    if (!response.ok()) clear_unread(command, bytes);
     traffic_[static_cast<std::size_t>(kind)].count(command, bytes.size());
     if (kind == AccessKind::fetch) latest_fetch_.note(request, response);
     return response;
@@ -59,7 +60,10 @@ class Port {
   }
 
   bool debug(Command command, Address address, ByteSpan bytes) {
-    return memory_.debug_transport({.command = command, .address = address, .data = bytes});
+    const bool done =
+        memory_.debug_transport({.command = command, .address = address, .data = bytes});
+    if (!done) clear_unread(command, bytes);
+    return done;
   }
 
   [[nodiscard]] Cycle free_at() const { return free_at_; }
@@ -71,6 +75,11 @@ class Port {
   [[nodiscard]] bool failed() const { return failed_; }
 
  private:
+  /// Buffers are not initialised, and no result may depend on what a failed read left in one.
+  static void clear_unread(Command command, ByteSpan bytes) {
+    if (command == Command::read) std::ranges::fill(bytes, 0);
+  }
+
   struct Traffic : StatGroup {
     Traffic(StatGroup* parent, const std::string& kind) : StatGroup(parent, kind) {}
 

@@ -1,6 +1,7 @@
 // The address map, storage, warnings and refusals.
 #include <algorithm>
 
+#include "protection/port.hpp"
 #include "rig.hpp"
 
 namespace sealsim::test {
@@ -189,6 +190,21 @@ TEST(Warnings, NameTwoControllersOnOneKey) {
   EXPECT_EQ(shared({}), 1);
   EXPECT_EQ(shared({"b.key=000102030405060708090a0b0c0d0e0f"}), 0);
   EXPECT_EQ(shared({"a.scheme=none"}), 0);
+}
+
+TEST(Regions, MemoryThatIsNotThereReadsAsZero) {
+  struct Nothing : Target {
+    Response transport(const Request& request) override { return Response::error(request); }
+    bool debug_transport(const Request& /*request*/) override { return false; }
+  } nothing;
+  StatGroup stats;
+  protection::Port port(&stats, nothing);
+  std::array<std::uint8_t, 2> timed{1, 2};
+  std::array<std::uint8_t, 2> untimed{1, 2};
+  port.transfer(Command::read, AccessKind::data, 0, timed, 0);
+  port.debug(Command::read, 0, untimed);
+  EXPECT_EQ(timed, (std::array<std::uint8_t, 2>{}));
+  EXPECT_EQ(untimed, (std::array<std::uint8_t, 2>{}));
 }
 
 TEST(Refusals, GiveThePlaceAndTheReason) {
