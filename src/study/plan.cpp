@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include "config/words.hpp"
 #include "study/progress.hpp"
 
 namespace sealsim {
@@ -38,7 +39,9 @@ Job Plan::job(std::size_t index) const {
     return job;
   } catch (const InputError& error) {
     if (point.label.empty()) throw;
-    throw InputError(fmt::format("{} (in {})", error.what(), point.label));
+    const bool breaks_line = point.label.find_first_of("\n\r") != std::string::npos;
+    throw InputError(fmt::format("{} (in {})", error.what(),
+                                 breaks_line ? in_quotes(point.label) : point.label));
   }
 }
 

@@ -170,6 +170,7 @@ TEST_F(Papers, MistakesAreNamed) {
       {R"("rows": [{"name": "a", "published": [1, 2]}])", "expected 1 entries"},
       {R"("rows": [{"name": "a"}, {"name": "a"}])", "not yet used"},
       {R"("rows": [{"name": "a", "set": {"traffic.bytes": 0}}])", "(in T, a)"},
+      {R"("rows": [{"name": "a\nb", "set": {"traffic.bytes": 0}}])", R"x((in "T, a\nb"))x"},
       {R"("rows": [{"name": "a", "may_fail": "yes"}])", "true"},
       {R"("columns": [{"name": "area"}], "rows": [{"name": "a", "value": "printed[arae]"}])",
        "has no column"},
