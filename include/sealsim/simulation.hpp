@@ -34,7 +34,8 @@ class Wakeup {
   Wakeup& operator=(const Wakeup&) = delete;
   virtual ~Wakeup() = default;
 
-  /// Sleeps until notified or until `deadline`, and returns the cycle of waking.
+  /// Sleeps until notified or until `deadline`, and returns the cycle of waking. A core that is
+  /// asleep when the run stops is woken once, with the horizon after the last cycle.
   virtual Cycle wait(Cycle deadline) = 0;
   /// Wakes sleepers in cycle `at`, or at once if that is past. Of two pending ones the earlier
   /// holds, and one that finds nobody asleep is lost, so keep the reason in your own state.
