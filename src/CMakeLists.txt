@@ -126,3 +126,8 @@ set_target_properties(sealsim_cli PROPERTIES
   OUTPUT_NAME sealsim
   RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 add_dependencies(sealsim_cli sealsim_models)
+
+# Neither is on a simulation's path, and both then compile sooner.
+foreach(target sealsim_study sealsim_cli)
+  target_compile_options(${target} PRIVATE "$<$<CONFIG:Release>:-O1>")
+endforeach()
