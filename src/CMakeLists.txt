@@ -23,6 +23,7 @@ add_library(sealsim SHARED
   api/quantity.cpp
   api/registers.cpp
   api/registry.cpp
+  api/short_cuts.cpp
   api/sparse_bytes.cpp
   api/stats.cpp
   api/thread.cpp

@@ -75,6 +75,9 @@ class CachePort {
     if (geometry_.tracks_use) line.stamp = next_stamp();
   }
 
+  /// The latest stamp, for generated code that does what touch() does.
+  [[nodiscard]] std::uint64_t& latest_stamp() { return stamp_; }
+
   /// Whether `address` may be cached. One that may not never hits.
   [[nodiscard]] virtual bool is_cached(Address address) const = 0;
   /// Whether a fill for `address` would displace a dirty line.
