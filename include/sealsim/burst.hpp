@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -14,10 +16,20 @@ namespace sealsim {
 class Burst {
  public:
   /// Words leave at least `gap` cycles apart. `request` must outlive this.
-  explicit Burst(const Request& request, Cycle gap = 1)
-      : request_(request),
-        gap_(gap),
-        cycles_(static_cast<std::size_t>(request.words(request.word_bytes))) {}
+  // NOLINTNEXTLINE(*-member-init): only the part of `few_` that is used is cleared.
+  explicit Burst(const Request& request, Cycle gap = 1) : request_(request), gap_(gap) {
+    const auto words = static_cast<std::size_t>(request.words(request.word_bytes));
+    if (words <= few_.size()) {
+      cycles_ = {few_.data(), words};
+      std::ranges::fill(cycles_, 0);
+    } else {
+      many_.resize(words);
+      cycles_ = many_;
+    }
+  }
+  Burst(const Burst&) = delete;
+  Burst& operator=(const Burst&) = delete;
+  ~Burst() = default;
 
   /// `ready` says when a byte of `range` is ready, given its address. It is asked about the last
   /// byte of each word.
@@ -54,7 +66,8 @@ class Burst {
       is_even = is_even && cycle == if_even;
       if_even += step;
     }
-    response.word_offsets = is_even ? std::vector<Cycle>() : std::move(cycles_);
+    response.word_offsets.clear();
+    if (!is_even) response.word_offsets.assign(cycles_.begin(), cycles_.end());
   }
 
   [[nodiscard]] Response response() && {
@@ -77,8 +90,10 @@ class Burst {
 
   const Request& request_;
   Cycle gap_;
-  std::vector<Cycle> cycles_;  ///< From the wanted word on.
-  std::size_t paced_ = 0;      ///< So many already wait for those before them.
+  std::array<Cycle, 64> few_;  ///< Spares all but the longest bursts an allocation.
+  std::vector<Cycle> many_;
+  std::span<Cycle> cycles_;  ///< From the wanted word on, in one of those two.
+  std::size_t paced_ = 0;    ///< So many already wait for those before them.
 };
 
 }  // namespace sealsim

@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "sealsim/copy_burst.hpp"
 #include "sealsim/transfer.hpp"
 #include "sealsim/types.hpp"
 
@@ -18,8 +19,20 @@ class SparseBytes {
   /// Bytes never written read as `blank`.
   explicit SparseBytes(std::uint8_t blank = 0) : blank_(blank) {}
 
-  void read(Address address, std::span<std::uint8_t> into) const;
-  void write(Address address, std::span<const std::uint8_t> from);
+  void read(Address address, std::span<std::uint8_t> into) const {
+    if (const std::uint8_t* bytes = mapped(address, into.size())) [[likely]] {
+      copy_burst(into.data(), bytes, into.size());
+    } else {
+      read_pages(address, into);
+    }
+  }
+  void write(Address address, std::span<const std::uint8_t> from) {
+    if (std::uint8_t* bytes = mapped(address, from.size())) [[likely]] {
+      copy_burst(bytes, from.data(), from.size());
+    } else {
+      write_pages(address, from);
+    }
+  }
   void access(const Request& request) {
     if (request.is_read()) {
       read(request.address, request.data);
@@ -48,13 +61,46 @@ class SparseBytes {
     Page* page = nullptr;
   };
 
+  /// Pointers into `pages_`, noted as pages are written. A copy starts without them, since it has
+  /// pages of its own.
+  struct Index {
+    Index() = default;
+    Index(const Index& /*other*/) {}
+    Index(Index&& other) noexcept { other.clear(); }
+    Index& operator=(Index /*other*/) noexcept {
+      clear();
+      return *this;
+    }
+    ~Index() = default;
+    void clear() noexcept {
+      flat.clear();
+      recent.fill({});
+    }
+
+    /// By number, the bytes of each whole page at a low address, or null.
+    std::vector<std::uint8_t*> flat;
+    /// Spares most other transfers the hash table's division.
+    std::array<Recent, 64> recent{};
+  };
+
+  /// Where the bytes are, if the flat table has one page that holds them all.
+  [[nodiscard]] std::uint8_t* mapped(Address address, std::size_t size) const {
+    const Address number = address / page_bytes;
+    const std::size_t offset = address % page_bytes;
+    if (number >= index_.flat.size() || size - 1 >= page_bytes - offset) return nullptr;
+    std::uint8_t* const page = index_.flat[number];
+    return page == nullptr ? nullptr : page + offset;
+  }
+
+  void read_pages(Address address, std::span<std::uint8_t> into) const;
+  void write_pages(Address address, std::span<const std::uint8_t> from);
   [[nodiscard]] Page* find(Address number) const;
+  void map_if_whole(Address number, Page& page);
   void make_room(Page& page, std::size_t offset, std::size_t length) const;
 
   std::uint8_t blank_;
   mutable std::unordered_map<Address, Page> pages_;
-  /// Spares the hash table's division on nearly every transfer.
-  mutable std::array<Recent, 64> recent_{};
+  mutable Index index_;
 };
 
 }  // namespace sealsim

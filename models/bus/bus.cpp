@@ -13,6 +13,7 @@
 #include "sealsim/early_release.hpp"
 #include "sealsim/model.hpp"
 #include "sealsim/nested_params.hpp"
+#include "sealsim/output_port.hpp"
 #include "sealsim/pipelining.hpp"
 #include "sealsim/write_snooping.hpp"
 
@@ -125,11 +126,13 @@ class Bus final : public Model, public EarlyRelease, public SnoopPoint {
         pipeline_(params.outstanding) {
     for (const TargetParams& target : params.targets) {
       const Window window = target.window(context.wiring());
-      routes_.push_back({window.range, window.offset, &context.connect(target.to), window.to});
+      routes_.push_back(
+          {window.range, window.offset, OutputPort(context.connect(target.to)), window.to});
     }
   }
 
   void start() override {
+    for (Route& route : routes_) route.release = EarlyRelease::of(simulation(), route.component);
     const std::vector<std::string> masters = wiring_.masters();
     const auto components = wiring_.components();
     const bool has_core = std::ranges::any_of(masters, [&](const std::string& master) {
@@ -144,37 +147,7 @@ class Bus final : public Model, public EarlyRelease, public SnoopPoint {
 
   Response transport(const Request& request) override {
     const Arbiter::Grant grant = arbiter_.acquire(request);
-    if (!grant.is_given) {
-      // The run is over by then, so nothing may move, and only the wait is seen.
-      Response response = Response::error({.at = grant.cycle});
-      response.waits.bus = grant.contended;
-      return response;
-    }
-
-    Request granted = request;
-    granted.at = grant.cycle;
-    granted.word_bytes = width_;
-    if (width_ < request.word_bytes) {
-      granted.wanted = static_cast<std::uint32_t>(request.wanted_word() - request.address);
-    }
-    Response response = forward(granted);
-    if (response.ok()) carry_one_word_a_cycle(granted, response);
-    if (grant.contended != 0) response.waits.bus += grant.contended;
-    Cycle busy_from = granted.at;
-    if (pipeline_.overlaps()) [[unlikely]] {
-      busy_from = std::max(busy_from, pipeline_.idle_at());
-      follow_earlier_transfers(granted, response);
-    } else {
-      response.next_request = never;
-    }
-    arbiter_.release(response.accepts_at() - 1);
-
-    if (!request.is_read()) announce_write(request, Write::timed);
-    busy_cycles_ += response.last_word + 1 - busy_from;
-    count(granted, response, granted.at - request.at);
-    for (Observer* observer : observers_) observer->transferred(name(), granted, response);
-    if (width_ != request.word_bytes && response.ok()) retime(request, granted, response);
-    return response;
+    return grant.is_given ? carry(request, grant) : refuse(grant);
   }
 
   /// What is behind the bus takes one master at a time, even while it is being emptied.
@@ -198,7 +171,7 @@ class Bus final : public Model, public EarlyRelease, public SnoopPoint {
   bool release_early(const Cut& cut) override {
     if (pipeline_.overlaps()) return false;
     if (latest_route_ == nullptr || !arbiter_.is_busy_until(cut.planned_last_word)) return false;
-    EarlyRelease* const target = EarlyRelease::of(simulation(), latest_route_->component);
+    EarlyRelease* const target = latest_route_->release;
     if (target == nullptr || !target->release_early(cut)) return false;
     arbiter_.release(cut.last_word);
     latest_burst_.take_back_bytes(cut, bytes_);
@@ -211,9 +184,10 @@ class Bus final : public Model, public EarlyRelease, public SnoopPoint {
     for (Request rest = request; !rest.data.empty();) {
       const Route* route = route_of(rest.address);
       if (route == nullptr) return false;
-      Request part = route->translate(rest);
+      Request part = rest;
+      part.address = route->translate(rest.address);
       part.data = rest.data.first(std::min(rest.data.size(), route->range.end() - rest.address));
-      if (!route->target->debug_transport(part)) return false;
+      if (!route->target.debug_transport(part)) return false;
       if (!rest.is_read()) announce_write({Command::write, rest.address, part.data}, Write::debug);
       rest.address += part.data.size();
       rest.data = rest.data.subspan(part.data.size());
@@ -225,13 +199,11 @@ class Bus final : public Model, public EarlyRelease, public SnoopPoint {
   struct Route {
     AddressRange range;
     Address offset;
-    Target* target;
+    OutputPort target;
     std::string component;
+    EarlyRelease* release = nullptr;
 
-    [[nodiscard]] Request translate(Request request) const {
-      request.address += offset - range.base;
-      return request;
-    }
+    [[nodiscard]] Address translate(Address address) const { return address - range.base + offset; }
   };
 
   [[nodiscard]] const Route* route_of(Address address) const {
@@ -241,14 +213,51 @@ class Bus final : public Model, public EarlyRelease, public SnoopPoint {
     return nullptr;
   }
 
-  Response forward(const Request& request) {
-    const Route* route = latest_route_ = route_of(request.address);
-    if (route == nullptr || !route->range.contains(request.range()))
-      return Response::error(request);
-    return route->target->transport(route->translate(request));
+  /// The run is over by then, so nothing may move, and only the wait is seen.
+  [[gnu::cold]] static Response refuse(const Arbiter::Grant& grant) {
+    Response response = Response::error({.at = grant.cycle});
+    response.waits.bus = grant.contended;
+    return response;
   }
 
-  void follow_earlier_transfers(const Request& granted, Response& response) {
+  [[gnu::always_inline]] Response carry(const Request& request, const Arbiter::Grant& grant) {
+    Request granted = request;
+    granted.at = grant.cycle;
+    granted.word_bytes = width_;
+    if (width_ < request.word_bytes) [[unlikely]] {
+      granted.wanted = static_cast<std::uint32_t>(request.wanted_word() - request.address);
+    }
+    Response response = forward(granted);
+    granted.address = request.address;
+    if (!response.word_offsets.empty() && response.ok()) carry_one_word_a_cycle(granted, response);
+    if (grant.contended != 0) response.waits.bus += grant.contended;
+    Cycle busy_from = granted.at;
+    if (pipeline_.overlaps()) [[unlikely]] {
+      busy_from = std::max(busy_from, pipeline_.idle_at());
+      follow_earlier_transfers(granted, response);
+    } else {
+      response.next_request = never;
+    }
+    arbiter_.release(response.accepts_at() - 1);
+
+    if (!request.is_read()) announce_write(request, Write::timed);
+    busy_cycles_ += response.last_word + 1 - busy_from;
+    count(granted, response, granted.at - request.at);
+    for (Observer* observer : observers_) observer->transferred(name(), granted, response);
+    if (width_ != request.word_bytes && response.ok()) retime(request, granted, response);
+    return response;
+  }
+
+  /// Leaves the target's address in `request`, which spares a second copy of it.
+  [[gnu::always_inline]] Response forward(Request& request) {
+    const Route* route = latest_route_ = route_of(request.address);
+    if (route == nullptr || request.data.size() > route->range.end() - request.address)
+      return Response::error(request);
+    request.address = route->translate(request.address);
+    return route->target.transport(request);
+  }
+
+  [[gnu::noinline]] void follow_earlier_transfers(const Request& granted, Response& response) {
     // Until another master's words have gone, this transfer is waiting for that master.
     const MasterId master = simulation().master_of(granted.master);
     if (std::exchange(latest_master_, master) != master) {
@@ -268,7 +277,7 @@ class Bus final : public Model, public EarlyRelease, public SnoopPoint {
   }
 
   /// A wider bus further on delivers several of this one's words at once.
-  static void carry_one_word_a_cycle(const Request& granted, Response& response) {
+  [[gnu::noinline]] static void carry_one_word_a_cycle(const Request& granted, Response& response) {
     if (std::ranges::adjacent_find(response.word_offsets) == response.word_offsets.end()) return;
     Burst burst(granted);
     burst.add(granted.range(), granted, response);
@@ -276,7 +285,8 @@ class Bus final : public Model, public EarlyRelease, public SnoopPoint {
   }
 
   /// Turns the times of the bus's words into those of the master's, which may share a cycle.
-  static void retime(const Request& request, const Request& granted, Response& response) {
+  [[gnu::noinline]] static void retime(const Request& request, const Request& granted,
+                                       Response& response) {
     const bool splits_whole_words =
         granted.word_bytes > request.word_bytes &&
         ((request.address | request.data.size()) & (granted.word_bytes - 1)) == 0;

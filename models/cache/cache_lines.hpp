@@ -1,13 +1,16 @@
 // A cache's contents and its traffic to the next level, with no SystemC.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "sealsim/cache_port.hpp"
 #include "sealsim/early_release.hpp"
+#include "sealsim/output_port.hpp"
 #include "sealsim/stats.hpp"
 #include "sealsim/transfer.hpp"
 
@@ -53,11 +56,23 @@ class CacheLines : public CachePort {
   void forget_failed_write(AddressRange range);
 
   /// Puts buffers between the lines and the next level.
-  void set_next(Target& next) { next_ = &next; }
+  void set_next(Target& next) { next_ = OutputPort(next); }
   /// Names the next level, if it can end a burst early.
   void set_early_release(EarlyRelease* next) { early_release_ = next; }
 
  private:
+  static constexpr std::uint32_t word_bytes = 4;
+
+  /// The access that a fill is for.
+  struct Miss {
+    Address address = 0;
+    Cycle at = 0;
+    AccessKind kind = AccessKind::data;
+    Privilege privilege = Privilege::machine;
+    bool is_prefetch = false;
+    MasterId master = running_master;
+  };
+
   /// What a fill did to one line. The bytes that it held are in `displaced_bytes_`.
   struct Displacement {
     Line* line = nullptr;
@@ -66,15 +81,25 @@ class CacheLines : public CachePort {
     std::uint64_t old_stamp = 0;
   };
 
-  Line& victim_for(Address base);
-  /// `miss` gives the address, the cycle and the attributes of the fill. Its bytes are not used.
-  Response fill_for(const Request& miss);
-  Response write_back_victims_for(const Request& miss);
-  Response read_group(const Request& miss);
-  void install(Address address, const Response& response, bool may_be_abandoned);
+  /// The line that the one at `base` would replace, or null if the cache already holds it.
+  Line* victim_for(Address base) {
+    const std::span<Line> set = set_of(base);
+    if (set.size() != 1) return victim_among(set, base);
+    return set.front().base == base ? nullptr : set.data();
+  }
+  [[nodiscard]] Line* victim_among(std::span<Line> set, Address base) const;
+  Response fill_for(const Miss& miss);
+  Response write_back_and_read_group(Miss miss);
+  Response read_group(const Miss& miss);
+  void install_group(Address address, const Response& response, bool may_be_abandoned);
+  /// Takes the line's bytes from `offset` in `burst_`.
+  void install(Address base, std::uint32_t offset, Cycle ready, bool may_be_abandoned);
+
+  Response write_back_victims_for(Address address, Cycle at, MasterId master);
   Response write_back_group(Address member, std::uint32_t wanted, Cycle at,
                             MasterId master = running_master);
   Response write_back(const Request& write);
+
   Response access_lines(const Request& request);
   Response access_line(const Request& part);
   /// Turns the response of a fill into that of the read which missed.
@@ -83,11 +108,12 @@ class CacheLines : public CachePort {
   void invalidate(Line& line);
 
   CacheSettings settings_;
-  Target* next_;
+  OutputPort next_;
   OnFailure on_failure_;
   std::vector<std::uint8_t> burst_;
   EarlyRelease* early_release_ = nullptr;
-  std::vector<Displacement> displacements_;  ///< Of the latest fill.
+  std::vector<Displacement> displacements_;  ///< One place for each line of a group.
+  std::size_t displaced_lines_ = 0;          ///< So many of those tell of the latest fill.
   std::vector<std::uint8_t> displaced_bytes_;
   Cycle fetch_last_word_ = 0;
   std::uint64_t fills_so_far_ = 0;  ///< Unlike the counter, never reset: it drives random choices.

@@ -3,6 +3,7 @@
 #include "builtin.hpp"
 #include "sealsim/early_release.hpp"
 #include "sealsim/model.hpp"
+#include "sealsim/output_port.hpp"
 #include "sealsim/pipelining.hpp"
 
 namespace sealsim {
@@ -25,6 +26,8 @@ class FixedLatency final : public Model, public EarlyRelease {
         next_(context.connect(params.next)),
         pipeline_(params.outstanding) {}
 
+  void start() override { next_release_ = EarlyRelease::of(simulation(), params_.next.value()); }
+
   Response transport(const Request& request) override {
     Cycle extra = request.is_read() ? params_.read : params_.write;
     if (request.kind == AccessKind::fetch) extra = params_.fetch;
@@ -45,13 +48,13 @@ class FixedLatency final : public Model, public EarlyRelease {
   bool debug_transport(const Request& request) override { return next_.debug_transport(request); }
 
   bool release_early(const Cut& cut) override {
-    EarlyRelease* const next = EarlyRelease::of(simulation(), params_.next.value());
-    return !pipeline_.overlaps() && next != nullptr && next->release_early(cut);
+    return !pipeline_.overlaps() && next_release_ != nullptr && next_release_->release_early(cut);
   }
 
  private:
   const Params& params_;
-  Target& next_;
+  OutputPort next_;
+  EarlyRelease* next_release_ = nullptr;
   InOrderPipeline pipeline_;
   Cycle next_accepts_at_ = 0;
   Counter added_cycles_{this, "added_cycles", "delay added to all transfers", "cycles"};

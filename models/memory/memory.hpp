@@ -44,23 +44,6 @@ class Memory : public Model {
          std::uint8_t blank = 0)
       : Model(context), range_{0, params.size}, contents_(blank), pipeline_(outstanding) {}
 
-  Response transport(const Request& request) final {
-    if (!range_.contains(request.range())) return Response::error(request);
-    const Cycle start = std::max(request.at, free_);
-    Response response = time_transfer(request, start);
-    if (!response.ok()) return response;
-    contents_.access(request);
-    if (pipeline_.overlaps()) [[unlikely]]
-      pipeline_.admit(request, response, start + 1);
-    busy_cycles_ += response.last_word + 1 - std::max(start, idle_);
-    idle_ = response.last_word + 1;
-    free_ = response.accepts_at();
-    ++(request.is_read() ? reads_ : writes_);
-    (request.is_read() ? bytes_read_ : bytes_written_) += request.data.size();
-    latest_burst_.note(request, response);
-    return response;
-  }
-
   bool debug_transport(const Request& request) final {
     if (!range_.contains(request.range())) return false;
     contents_.access(request);
@@ -68,8 +51,13 @@ class Memory : public Model {
   }
 
  protected:
-  /// When the words of a transfer arrive, if the memory turns to it in cycle `start`.
-  virtual Response time_transfer(const Request& request, Cycle start) = 0;
+  /// The whole of a memory's `transport`. Its `time_transfer(request, start)` says when the words
+  /// arrive, if it turns to the transfer in cycle `start`.
+  template <class Timing>
+  Response serve(const Request& request, Timing& timing) {
+    return range_.contains(request.range()) ? serve_in_range(request, timing)
+                                            : Response::error(request);
+  }
 
   /// The first cycle after the latest transfer's last word.
   [[nodiscard]] Cycle idle_at() const { return idle_; }
@@ -84,6 +72,29 @@ class Memory : public Model {
   }
 
  private:
+  template <class Timing>
+  Response serve_in_range(const Request& request, Timing& timing) {
+    const Cycle start = std::max(request.at, free_);
+    Response response = timing.time_transfer(request, start);
+    if (!response.ok()) return response;
+    if (pipeline_.overlaps()) [[unlikely]]
+      pipeline_.admit(request, response, start + 1);
+    busy_cycles_ += response.last_word + 1 - std::max(start, idle_);
+    idle_ = response.last_word + 1;
+    free_ = response.accepts_at();
+    latest_burst_.note(request, response);
+    if (request.is_read()) {
+      ++reads_;
+      bytes_read_ += request.data.size();
+      contents_.read(request.address, request.data);
+    } else {
+      ++writes_;
+      bytes_written_ += request.data.size();
+      contents_.write(request.address, request.data);
+    }
+    return response;
+  }
+
   AddressRange range_;
   SparseBytes contents_;
   InOrderPipeline pipeline_;

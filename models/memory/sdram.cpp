@@ -93,8 +93,9 @@ class Sdram final : public Memory {
         banks_(params.banks, params.timings(context.wiring())),
         refresh_interval_(params.timings(context.wiring()).refi) {}
 
- private:
-  Response time_transfer(const Request& request, Cycle start) override {
+  Response transport(const Request& request) override { return serve(request, *this); }
+
+  Response time_transfer(const Request& request, Cycle start) {
     const Address wanted = request.wanted_word();
     const Address end = request.range().end();
     const bool is_write = !request.is_read();
@@ -125,6 +126,7 @@ class Sdram final : public Memory {
     return std::move(burst).response();
   }
 
+ private:
   [[nodiscard]] Address row_end(Address address) const {
     return align_up(address + 1, params_.row_bytes);
   }

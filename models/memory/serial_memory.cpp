@@ -88,8 +88,9 @@ class SerialFlash final : public SerialMemory, public WriteGuard {
 
   [[nodiscard]] bool refuses(const Request& /*write*/) override { return true; }
 
- private:
-  Response time_transfer(const Request& request, Cycle start) override {
+  Response transport(const Request& request) override { return serve(request, *this); }
+
+  Response time_transfer(const Request& request, Cycle start) {
     if (!request.is_read()) return Response::error(request);
     const bool continues = params_.continues && next_address_ == request.address;
     const bool wraps = params_.wrap && !continues && request.wanted_word() != request.address;
@@ -101,6 +102,7 @@ class SerialFlash final : public SerialMemory, public WriteGuard {
     return std::move(burst).response();
   }
 
+ private:
   const Params& params_;
   Address next_address_ = address_limit;
 };
@@ -139,8 +141,9 @@ class Psram final : public SerialMemory {
         params_(params),
         longest_select_(params.longest_select(context.wiring())) {}
 
- private:
-  Response time_transfer(const Request& request, Cycle start) override {
+  Response transport(const Request& request) override { return serve(request, *this); }
+
+  Response time_transfer(const Request& request, Cycle start) {
     const Tick dummy = request.is_read() ? params_.dummy : params_.write_dummy;
     const auto data_ticks =
         static_cast<std::uint64_t>(longest_select_ - params_.header_ticks() - dummy);
@@ -160,6 +163,7 @@ class Psram final : public SerialMemory {
     return std::move(burst).response();
   }
 
+ private:
   const Params& params_;
   Tick longest_select_;
 };

@@ -27,8 +27,9 @@ class Ssram final : public Memory, public EarlyRelease {
 
   bool release_early(const Cut& cut) override { return end_burst(cut); }
 
- private:
-  Response time_transfer(const Request& request, Cycle start) override {
+  Response transport(const Request& request) override { return serve(request, *this); }
+
+  [[nodiscard]] Response time_transfer(const Request& request, Cycle start) const {
     const Cycle words = request.words(std::min<std::uint64_t>(width_, request.word_bytes));
     // A narrow memory needs several of its words to make up the first one of the bus.
     const Cycle gathered = width_ < request.word_bytes
@@ -41,6 +42,7 @@ class Ssram final : public Memory, public EarlyRelease {
     return {Status::ok, first + ((gathered - 1) * next_word_), first + ((words - 1) * next_word_)};
   }
 
+ private:
   Cycle first_word_;
   Cycle next_word_;
   std::uint64_t width_;

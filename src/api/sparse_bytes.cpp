@@ -9,6 +9,8 @@ namespace {
 
 /// So many pages are whole from the start, which is quicker, and enough for most programs.
 constexpr std::size_t first_whole_pages = 1024;
+/// The flat table reaches so far, and so takes 512 KiB at most.
+constexpr Address flat_bytes = 256_MiB;
 constexpr int most_packed_chunks = 16;
 
 }  // namespace
@@ -24,7 +26,7 @@ std::size_t SparseBytes::Page::position_of(std::size_t offset) const {
 }
 
 SparseBytes::Page* SparseBytes::find(Address number) const {
-  Recent& recent = recent_[number % recent_.size()];
+  Recent& recent = index_.recent[number % index_.recent.size()];
   if (recent.number != number) {
     const auto found = pages_.find(number);
     recent = {number, found == pages_.end() ? nullptr : &found->second};
@@ -32,7 +34,14 @@ SparseBytes::Page* SparseBytes::find(Address number) const {
   return recent.page;
 }
 
-void SparseBytes::read(Address address, std::span<std::uint8_t> into) const {
+// The bytes of a whole page never move.
+void SparseBytes::map_if_whole(Address number, Page& page) {
+  if (!page.is_whole() || number >= flat_bytes / page_bytes) return;
+  if (number >= index_.flat.size()) index_.flat.resize(number + 1);
+  index_.flat[number] = page.bytes.data();
+}
+
+void SparseBytes::read_pages(Address address, std::span<std::uint8_t> into) const {
   while (!into.empty()) {
     const Page* page = find(address / page_bytes);
     const std::size_t offset = address % page_bytes;
@@ -66,14 +75,15 @@ void SparseBytes::make_room(Page& page, std::size_t offset, std::size_t length) 
   page = std::move(larger);
 }
 
-void SparseBytes::write(Address address, std::span<const std::uint8_t> from) {
+void SparseBytes::write_pages(Address address, std::span<const std::uint8_t> from) {
   while (!from.empty()) {
     const Address number = address / page_bytes;
     const std::size_t offset = address % page_bytes;
     const std::size_t length = std::min(from.size(), page_bytes - offset);
     Page* page = find(number);
-    if (page == nullptr) page = recent_[number % recent_.size()].page = &pages_[number];
+    if (page == nullptr) page = index_.recent[number % index_.recent.size()].page = &pages_[number];
     if (!page->is_whole()) make_room(*page, offset, length);
+    map_if_whole(number, *page);
     std::memcpy(&page->bytes[page->position_of(offset)], from.data(), length);
     address += length;
     from = from.subspan(length);

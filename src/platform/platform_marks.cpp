@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "platform/platform.hpp"
-#include "platform/response_check.hpp"
+#include "sealsim/response_check.hpp"
 #include "sealsim/running.hpp"
 
 namespace sealsim {

@@ -1,4 +1,4 @@
-#include "platform/response_check.hpp"
+#include "sealsim/response_check.hpp"
 
 #include <fmt/core.h>
 
@@ -27,6 +27,13 @@ std::string fault_of(const Request& request, const Response& response) {
 }
 
 }  // namespace
+
+bool has_words_outside_burst(const Response& response) {
+  const Cycle span = response.last_word - response.first_word;
+  bool is_outside = false;
+  for (const Cycle offset : response.word_offsets) is_outside |= offset < 0 || offset > span;
+  return is_outside;
+}
 
 void reject_response(const std::string& model, const Request& request, const Response& response) {
   throw InputError(fmt::format("{} answered a {} of {:#x} in cycle {} with {}", model,

@@ -4,13 +4,12 @@
 #include <stdexcept>
 #include <utility>
 
-#include "platform/response_check.hpp"
+#include "sealsim/response_check.hpp"
 #include "sealsim/running.hpp"
+#include "sealsim/short_cuts.hpp"
 
 namespace sealsim {
 namespace {
-
-bool every_link_is_tlm = false;  // NOLINT(*-avoid-non-const-global-variables)
 
 void fill_payload(tlm::tlm_generic_payload& payload, const Request& request) {
   const auto length = static_cast<unsigned>(request.data.size());
@@ -41,8 +40,6 @@ tlm::tlm_response_status check_supported(const tlm::tlm_generic_payload& payload
 
 }  // namespace
 
-void carry_every_link_over_tlm(bool is_on) { every_link_is_tlm = is_on; }
-
 InitiatorPort::InitiatorPort(const Timebase& time, const std::string& target_name)
     : time_(time), target_name_(target_name), socket_(sc_core::sc_gen_unique_name("out")) {
   socket_.bind(static_cast<tlm::tlm_bw_transport_if<>&>(*this));
@@ -53,15 +50,7 @@ InitiatorPort::InitiatorPort(const Timebase& time, const std::string& target_nam
 InitiatorPort::~InitiatorPort() { payload_.clear_extension(&extension_); }
 
 Response InitiatorPort::transport(const Request& request) {
-  if (model_ == nullptr || request.data.empty()) return transport_payload(request);
-  running_now.cycle = request.at;
-  return while_running(target_name_, [&] {
-    Response response = model_->transport(request);
-    check_response(target_name_, request, response);
-    // As in a payload, no overlap stays no overlap if the caller goes on to delay the last word.
-    if (response.next_request > response.last_word) response.next_request = never;
-    return response;
-  });
+  return carries(request) ? call(request) : transport_payload(request);
 }
 
 [[gnu::noinline]] Response InitiatorPort::transport_payload(const Request& request) {
@@ -80,7 +69,7 @@ Response InitiatorPort::transport(const Request& request) {
     target_ = socket_.operator->();
     const auto* const own = dynamic_cast<TargetPort*>(target_);
     is_foreign_ = own == nullptr;
-    if (!is_foreign_ && !every_link_is_tlm) model_ = &own->model();
+    if (!is_foreign_ && short_cuts().direct_calls) open(own->model(), target_name_);
   }
   running_now.cycle = request.at;
   while_running(target_name_, [&, &delay = delay] { target_->b_transport(payload_, delay); });

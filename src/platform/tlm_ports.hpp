@@ -3,17 +3,15 @@
 
 #include "platform/timebase.hpp"
 #include "sealsim/model.hpp"
+#include "sealsim/output_port.hpp"
 #include "sealsim/systemc.hpp"
 #include "sealsim/transfer.hpp"
 
 namespace sealsim {
 
-/// For tests: makes the links of later runs carry the generic payload, whatever is at their end.
-void carry_every_link_over_tlm(bool is_on);
-
 /// What a model holds as its next Target. If its socket is bound straight to another model's
 /// TargetPort, it calls that model with no payload, which gives the same cycles sooner.
-class InitiatorPort final : public Target, private tlm::tlm_bw_transport_if<> {
+class InitiatorPort final : public Target, public DirectLink, private tlm::tlm_bw_transport_if<> {
  public:
   InitiatorPort(const Timebase& time, const std::string& target_name);
   ~InitiatorPort() override;
@@ -35,7 +33,6 @@ class InitiatorPort final : public Target, private tlm::tlm_bw_transport_if<> {
   tlm::tlm_initiator_socket<32> socket_;
   tlm::tlm_blocking_transport_if<>* target_ = nullptr;  ///< The socket's, once it is bound.
   bool is_foreign_ = false;  ///< If not, the TargetPort at the other end checks the responses.
-  Target* model_ = nullptr;  ///< The model at the other end, if it is called directly.
   /// One payload serves, since only one thread at a time may be inside a model's port.
   tlm::tlm_generic_payload payload_;
   TransferExtension extension_;

@@ -3,8 +3,8 @@
 
 #include "models/or1200/guest.hpp"
 #include "models/riscv/guest.hpp"
-#include "platform/tlm_ports.hpp"
 #include "sealsim/model.hpp"
+#include "sealsim/short_cuts.hpp"
 
 namespace sealsim::test {
 namespace {
@@ -35,9 +35,9 @@ TEST(BufferedCores, GiveTheSameAnswersAndTheSameCyclesOnTheSlowPath) {
       EXPECT_EQ(outcome.instructions, plain.instructions);
       EXPECT_GT(outcome.stat("dcache.write_buffer.writes"), 0);
       EXPECT_GT(outcome.stat("icache.prefetch.issued"), 0);
-      carry_every_link_over_tlm(true);
+      short_cuts().direct_calls = false;
       EXPECT_EQ(outcome.json, simulate_slowly(bench).json);
-      carry_every_link_over_tlm(false);
+      short_cuts().direct_calls = true;
     }
   }
 }

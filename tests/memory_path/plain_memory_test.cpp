@@ -11,9 +11,9 @@
 #include <random>
 
 #include "config/files.hpp"
-#include "platform/tlm_ports.hpp"
 #include "sealsim/cache_port.hpp"
 #include "sealsim/pipelining.hpp"
+#include "sealsim/short_cuts.hpp"
 #include "support/bench.hpp"
 
 namespace sealsim::test {
@@ -305,9 +305,9 @@ TEST(MemoryPath, ActsAsAPlainArrayUnderEverySchemeWhateverTheNames) {
   for (const std::string& scheme : shipped_documents("schemes")) {
     for (int repeat = 0; repeat < cases && !HasFailure(); ++repeat) {
       ++seed;
-      carry_every_link_over_tlm(false);
+      short_cuts().direct_calls = true;
       const auto figures = run_case(scheme, seed, 1);
-      carry_every_link_over_tlm(true);
+      short_cuts().direct_calls = false;
       for (const auto& [figure, value] : run_case(scheme, seed, 1 + seed)) {
         ASSERT_EQ(value, figures.at(figure))
             << figure << " depends on the names or the links, with seed " << seed;

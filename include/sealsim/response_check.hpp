@@ -1,7 +1,6 @@
 // Refuses the times of a response that no hardware could give, before they reach a result.
 #pragma once
 
-#include <algorithm>
 #include <string>
 
 #include "sealsim/transfer.hpp"
@@ -15,21 +14,18 @@ inline constexpr Cycle last_possible_cycle = never / 2;
 [[noreturn]] void reject_response(const std::string& model, const Request& request,
                                   const Response& response);
 
-inline bool has_words_outside_burst(const Response& response) {
-  return std::ranges::any_of(response.word_offsets, [&](Cycle offset) {
-    return offset < 0 || offset > response.last_word - response.first_word;
-  });
-}
+bool has_words_outside_burst(const Response& response);
 
 inline bool has_negative_wait(const Waits& waits) {
   return (waits.bus | waits.cipher | waits.counter | waits.tag | waits.tree) < 0;
 }
 
-inline void check_response(const std::string& model, const Request& request,
-                           const Response& response) {
+[[gnu::always_inline]] inline void check_response(const std::string& model, const Request& request,
+                                                  const Response& response) {
   if (response.first_word < request.at || response.last_word < response.first_word ||
       response.last_word > last_possible_cycle || response.next_request < request.at ||
-      has_negative_wait(response.waits) || has_words_outside_burst(response)) [[unlikely]] {
+      has_negative_wait(response.waits) ||
+      (!response.word_offsets.empty() && has_words_outside_burst(response))) [[unlikely]] {
     reject_response(model, request, response);
   }
 }

@@ -1,0 +1,21 @@
+// The copy that every miss makes several times.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+namespace sealsim {
+
+/// As memcpy, but with no call for the usual cache lines, of 16 or 32 bytes.
+inline void copy_burst(std::uint8_t* to, const std::uint8_t* from, std::size_t bytes) {
+  if (bytes == 16) {
+    std::memcpy(to, from, 16);
+  } else if (bytes == 32) {
+    std::memcpy(to, from, 32);
+  } else {
+    std::memcpy(to, from, bytes);
+  }
+}
+
+}  // namespace sealsim

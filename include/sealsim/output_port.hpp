@@ -1,0 +1,70 @@
+// A quicker way to send transfers, for a model that lies on the path of every miss.
+#pragma once
+
+#include <string>
+
+#include "sealsim/response_check.hpp"
+#include "sealsim/running.hpp"
+#include "sealsim/transfer.hpp"
+
+namespace sealsim {
+
+/// The framework's end of a link. Once it has found another model at the far end, and if
+/// ShortCuts::direct_calls allows, transfers need no TLM payload.
+class DirectLink {
+ public:
+  /// A link that stays closed.
+  static const DirectLink none;
+
+  void open(Target& model, const std::string& name) {
+    model_ = &model;
+    name_ = &name;
+  }
+
+  /// An empty transfer is left to the socket, which refuses it.
+  [[nodiscard]] bool carries(const Request& request) const {
+    return model_ != nullptr && !request.data.empty();
+  }
+
+  /// Gives what the sockets would: the same response, or the same message about a failure.
+  [[gnu::always_inline]] Response call(const Request& request) const {
+    running_now.cycle = request.at;
+    return while_running(
+        *name_, [&]() __attribute__((always_inline)) {
+          Response response = model_->transport(request);
+          check_response(*name_, request, response);
+          // As in a payload, no overlap stays no overlap if the caller goes on to delay the last
+          // word.
+          if (response.next_request > response.last_word) response.next_request = never;
+          return response;
+        });
+  }
+
+ private:
+  Target* model_ = nullptr;
+  const std::string* name_ = nullptr;
+};
+
+inline constexpr DirectLink DirectLink::none{};
+
+/// Use it as you would a `Target&`. Given what ModelContext::connect returns, it calls the next
+/// model from the caller's own code.
+class OutputPort {
+ public:
+  explicit OutputPort(Target& next) : next_(&next), link_(dynamic_cast<DirectLink*>(&next)) {
+    if (link_ == nullptr) link_ = &DirectLink::none;
+  }
+
+  // NOLINTBEGIN(modernize-use-nodiscard): as with a Target, a caller may ignore the answer.
+  [[gnu::always_inline]] Response transport(const Request& request) const {
+    return link_->carries(request) ? link_->call(request) : next_->transport(request);
+  }
+  bool debug_transport(const Request& request) const { return next_->debug_transport(request); }
+  // NOLINTEND(modernize-use-nodiscard)
+
+ private:
+  Target* next_;
+  const DirectLink* link_;
+};
+
+}  // namespace sealsim

@@ -1,0 +1,138 @@
+// How a miss picks its victims and brings in its lines, and how a fetch is taken back.
+#include <span>
+#include <utility>
+
+#include "cache/cache_lines.hpp"
+#include "sealsim/copy_burst.hpp"
+
+namespace sealsim {
+namespace {
+
+/// The output function of SplitMix64 (Steele, Lea and Flood).
+std::uint64_t scramble(std::uint64_t value) {
+  value = (value ^ (value >> 30U)) * 0xbf58476d1ce4e5b9U;
+  value = (value ^ (value >> 27U)) * 0x94d049bb133111ebU;
+  return value ^ (value >> 31U);
+}
+
+}  // namespace
+
+// Depends only on state that a fill changes, so the write-back and the fill agree on the victim.
+[[gnu::noinline]] CachePort::Line* CacheLines::victim_among(std::span<Line> set,
+                                                            Address base) const {
+  Line* empty = nullptr;
+  Line* oldest = set.data();
+  for (Line& line : set) {
+    if (line.base == base) return nullptr;
+    if (line.base == no_line && empty == nullptr) empty = &line;
+    if (line.stamp < oldest->stamp) oldest = &line;
+  }
+  if (empty != nullptr) return empty;
+  if (settings_.replacement != Replacement::random) return oldest;
+  return &set[scramble(scramble(scramble(settings_.seed) + fills_so_far_) + base) % set.size()];
+}
+
+bool CacheLines::displaces_dirty(Address address) {
+  const Address group = align_down(address, geometry().fill_bytes);
+  Address base = group;
+  do {
+    if (const Line* victim = victim_for(base); victim != nullptr && victim->dirty) return true;
+    base += geometry().line_bytes;
+  } while (base - group < geometry().fill_bytes);
+  return false;
+}
+
+[[gnu::flatten]] Response CacheLines::fill(Address address, Cycle at, AccessKind kind,
+                                           Privilege privilege) {
+  return fill_for({.address = address, .at = at, .kind = kind, .privilege = privilege});
+}
+
+[[gnu::flatten]] Response CacheLines::fill_for(const Miss& miss) {
+  return displaces_dirty(miss.address) ? write_back_and_read_group(miss) : read_group(miss);
+}
+
+[[gnu::noinline, gnu::flatten]] Response CacheLines::write_back_and_read_group(Miss miss) {
+  Response written = write_back_victims_for(miss.address, miss.at, miss.master);
+  const Waits waits = written.ok() ? written.waits : Waits{};
+  miss.at = written.accepts_at();
+  Response response = written.ok() ? read_group(miss) : std::move(written);
+  response.waits += waits;
+  return response;
+}
+
+Response CacheLines::read_group(const Miss& miss) {
+  const Address group = align_down(miss.address, geometry().fill_bytes);
+  Response response = next_.transport({.address = group,
+                                       .data = burst_,
+                                       .at = miss.at,
+                                       .kind = miss.kind,
+                                       .wanted = static_cast<std::uint32_t>(miss.address - group),
+                                       .privilege = miss.privilege,
+                                       .is_prefetch = miss.is_prefetch,
+                                       .master = miss.master});
+  ++fills_;
+  displaced_lines_ = 0;
+  const bool is_fetch = miss.kind == AccessKind::fetch;
+  if (is_fetch) fetch_last_word_ = response.last_word;
+  if (!response.ok()) [[unlikely]]
+    return response;
+
+  if (geometry().fill_bytes == geometry().line_bytes) {
+    install(group, 0, response.last_word, is_fetch);
+  } else {
+    install_group(miss.address, response, is_fetch);
+  }
+  ++fills_so_far_;
+  return response;
+}
+
+[[gnu::noinline, gnu::flatten]] void CacheLines::install_group(Address address,
+                                                               const Response& response,
+                                                               bool may_be_abandoned) {
+  const std::uint32_t fill_bytes = geometry().fill_bytes;
+  const std::uint32_t line_bytes = geometry().line_bytes;
+  const Address group = align_down(address, fill_bytes);
+  const auto wanted = static_cast<std::uint32_t>(align_down(address - group, word_bytes));
+  for (std::uint32_t offset = 0; offset < fill_bytes; offset += line_bytes) {
+    // The burst wraps, so a line that it enters in the middle is the last to be whole.
+    const bool wraps = wanted > offset && wanted < offset + line_bytes;
+    const std::uint32_t before_last =
+        (offset + line_bytes - word_bytes - wanted) & (fill_bytes - 1);
+    const Cycle ready = wraps ? response.last_word
+                              : response.word(before_last / word_bytes, fill_bytes / word_bytes);
+    install(group + offset, offset, ready, may_be_abandoned);
+  }
+}
+
+void CacheLines::install(Address base, std::uint32_t offset, Cycle ready, bool may_be_abandoned) {
+  Line* const line = victim_for(base);
+  if (line == nullptr) return;
+  const std::uint32_t line_bytes = geometry().line_bytes;
+  if (may_be_abandoned) {
+    displacements_[displaced_lines_++] = {line, line->base, base, line->stamp};
+    copy_burst(&displaced_bytes_[offset], line->bytes, line_bytes);
+  }
+  line->base = base;
+  line->stamp = next_stamp();
+  line->ready = ready;
+  copy_burst(line->bytes, &burst_[offset], line_bytes);
+  announce(*line);
+}
+
+Cycle CacheLines::abandon_fill(Cycle now, Cycle last_word) {
+  for (const auto& [line, old_base, new_base, old_stamp] :
+       std::span(displacements_).first(displaced_lines_)) {
+    if (line->base != new_base || line->dirty) continue;
+    line->base = old_base;
+    line->stamp = old_stamp;
+    copy_burst(line->bytes, &displaced_bytes_[new_base & (geometry().fill_bytes - 1)],
+               geometry().line_bytes);
+    announce(*line);
+  }
+  displaced_lines_ = 0;
+  const bool released = last_word < fetch_last_word_ && early_release_ != nullptr &&
+                        early_release_->release_early({fetch_last_word_, last_word, now});
+  return released ? last_word : fetch_last_word_;
+}
+
+}  // namespace sealsim
