@@ -9,6 +9,7 @@ include(cmake/guest.cmake)
 
 add_subdirectory(src)
 add_subdirectory(models)
+sealsim_avoid_string_instructions(sealsim sealsim_models)
 sealsim_sanitize(sealsim sealsim_cli sealsim_internal sealsim_models sealsim_study)
 add_subdirectory(benchmarks/workloads)
 add_subdirectory(benchmarks/firmware)

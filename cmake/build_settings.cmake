@@ -32,6 +32,17 @@ function(sealsim_sanitize)
   endforeach()
 endfunction()
 
+# On x86, GCC clears or copies anything over 80 bytes, such as a Response, with a `rep` instruction
+# that takes dozens of cycles to start. The lint preset goes without, as clang lacks the option.
+function(sealsim_avoid_string_instructions)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64
+     AND NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+    foreach(target IN LISTS ARGN)
+      target_compile_options(${target} PRIVATE -mstringop-strategy=libcall)
+    endforeach()
+  endif()
+endfunction()
+
 # The build tree has an installation's layout, so the library finds its data the same way in both.
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/sealsim")
