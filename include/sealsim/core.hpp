@@ -83,7 +83,8 @@ class RegionMarks {
 
   /// For the framework: `action` runs once the core has gone through the cycles before `cycle`.
   void add(Cycle cycle, std::function<void()> action) {
-    marks_.emplace_back(cycle, std::move(action));
+    const auto is_later = [cycle](const auto& mark) { return mark.first > cycle; };
+    marks_.emplace(std::ranges::find_if(marks_, is_later), cycle, std::move(action));
   }
 
  private:

@@ -67,6 +67,12 @@ void Platform::build(const Job& job) {
       target.get_base_port().bind(socket->get_base_export());
     }
   }
+  for (const auto& [name, module] : modules_) {
+    auto* const listener = dynamic_cast<RunListener*>(&module->model());
+    if (listener == nullptr) continue;
+    listeners_.push_back(listener);
+    while_running(name, [listener] { listener->platform_built(); });
+  }
   key_advice_ = advice_on_wrong_keys(job, *this);
   masters_ = std::make_unique<Masters>(job, *this, region_cycles_);
   for (std::size_t index = 0; index < masters_->all().size(); ++index) {
@@ -268,6 +274,7 @@ void Platform::raise_alarm(const Alarm& alarm) {
   named.master = master_of(alarm.master);
   if (result_.alarms.size() < max_alarms_kept) result_.alarms.push_back(named);
   for (Observer* observer : observers()) observer->alarm_raised(named);
+  for (RunListener* listener : listeners_) listener->alarm_raised(named);
   const MasterState* const taker = masters_->all().at(named.master).alarm_taker;
   if (alarm.action == AlarmAction::trap && taker != nullptr && !taker->has_returned &&
       taker->finished_at.value_or(never) >= alarm.cycle) {

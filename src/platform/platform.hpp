@@ -14,6 +14,7 @@
 #include "platform/run.hpp"
 #include "platform/scheduler.hpp"
 #include "sealsim/core.hpp"
+#include "sealsim/run_listener.hpp"
 #include "sealsim/simulation.hpp"
 
 namespace sealsim {
@@ -102,6 +103,7 @@ class Platform final : public Simulation, public LiveRun, private MeasuredWindow
   Scheduler scheduler_;
   const Wiring* wiring_ = nullptr;
   std::map<std::string, std::unique_ptr<ModelModule>, std::less<>> modules_;
+  std::vector<RunListener*> listeners_;
   std::unique_ptr<Masters> masters_;
   std::optional<MeasuredWindow> window_;
   Cycle last_work_ = 0;

@@ -11,5 +11,6 @@ target_sources(sealsim_models PRIVATE
   inspect/profile_stream.cpp
   processor_core.cpp
   program_watch.cpp
+  retirement_watch.cpp
   stack_guard.cpp
 )

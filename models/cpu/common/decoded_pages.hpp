@@ -36,7 +36,9 @@ class DecodedPages {
 
   /// Bounds the host's memory for a guest with much code. No entry may be in use.
   void drop_if_large() {
-    if (pages_.size() <= most_pages_) return;
+    if (pages_.size() > most_pages_) drop_all();
+  }
+  void drop_all() {
     pages_.clear();
     recent_ = {};
   }

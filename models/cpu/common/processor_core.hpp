@@ -12,6 +12,7 @@
 #include "cpu/common/inspect/interrupt_latency.hpp"
 #include "cpu/common/memory_route.hpp"
 #include "cpu/common/program_watch.hpp"
+#include "cpu/common/retirement_watch.hpp"
 #include "sealsim/core.hpp"
 #include "sealsim/fence.hpp"
 #include "sealsim/trap_observer.hpp"
@@ -23,9 +24,31 @@ struct ProcessorParams : GuestCoreParams {
                           "whether to stop a bare-metal program whose stack and heap meet"};
 };
 
+/// A statistic that also keeps its total since power-on, which no counted region resets.
+class CounterWithTotal {
+ public:
+  CounterWithTotal(StatGroup* group, const std::string& name, std::string meaning)
+      : counter_(group, name, std::move(meaning)) {}
+
+  void operator++() { *this += 1; }
+  template <class Integer>
+  void operator+=(Integer amount) {
+    counter_ += amount;
+    total_ += static_cast<std::uint64_t>(amount);
+  }
+  [[nodiscard]] std::uint64_t total() const { return total_; }
+
+ private:
+  Counter counter_;
+  std::uint64_t total_ = 0;
+};
+
 /// Holds what every such core has: its program, its two routes to memory, its account of cycles
 /// and the common statistics. Its pipeline is handed the whole object, and counts in it directly.
-class ProcessorCore : public InspectableCore, public ProfiledCore, public FollowsWaypoints {
+class ProcessorCore : public InspectableCore,
+                      public ProfiledCore,
+                      public FollowsWaypoints,
+                      public RetirementProbe {
  public:
   ProcessorCore(ModelContext& context, const ProcessorParams& params, const Link& fetch,
                 const Link& data);
@@ -37,6 +60,16 @@ class ProcessorCore : public InspectableCore, public ProfiledCore, public Follow
   [[nodiscard]] std::string describe_position() const override { return place_of(next_pc()); }
   void follow(std::vector<Waypoint> waypoints, Arrival arrive) final {
     watch.follow(std::move(waypoints), std::move(arrive));
+  }
+  void when_retired(Address pc, std::function<void(Cycle)> action) final {
+    retirements.when_retired(pc, std::move(action));
+  }
+  void count_before(Cycle cycle, std::function<void(RetiredCounts)> action) final {
+    retirements.count_before(cycle, std::move(action));
+  }
+  RetiredCounts retired_counts() final {
+    update_statistics();
+    return {retired_, stores.total()};
   }
   void profile_into(ProfileSink& sink) final { account.profile.connect(sink); }
   ProfileSink* flush_profile() final { return account.profile.flush(); }
@@ -85,9 +118,10 @@ class ProcessorCore : public InspectableCore, public ProfiledCore, public Follow
   MemoryRoute data_route;
   CycleAccount account{*this};
   ProgramWatch watch;
+  RetirementWatch retirements{*this};
 
   Counter loads{this, "loads", "loads retired, atomic ones included"};
-  Counter stores{this, "stores", "stores retired, atomic ones included"};
+  CounterWithTotal stores{this, "stores", "stores retired, atomic ones included"};
   Counter exceptions{this, "exceptions", "exceptions and traps taken, interrupts included"};
   Counter interrupts{this, "interrupts", "timer, software and external interrupts taken"};
   InterruptLatency interrupt_latency{this};

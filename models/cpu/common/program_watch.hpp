@@ -38,11 +38,15 @@ class ProgramWatch {
   /// For a core that cannot report frames. Call it before the run.
   void ignore_stack() { stack_ = {}; }
 
-  /// Whether the instruction at `pc` has to be reported. The answer is fixed once the run starts.
+  /// For the RetirementWatch. A place is added before the run.
+  void add_place(Address pc) { places_.push_back(pc); }
+  void remove_place(Address pc) { places_.erase(std::ranges::find(places_, pc)); }
+
+  /// Whether the instruction at `pc` has to be reported. Once the run starts, a no stays a no.
   [[nodiscard]] bool covers(Address pc) const {
     return stack_.is_in_sbrk(pc) || (has_places() && std::ranges::count(places_, pc) != 0);
   }
-  /// Whether a waypoint is given by its address.
+  /// Whether a waypoint or a probe names an address.
   [[nodiscard]] bool has_places() const { return !places_.empty(); }
   /// An instruction whose frame crosses the heap's end has to be reported too.
   [[nodiscard]] const StackGuard& stack() const { return stack_; }

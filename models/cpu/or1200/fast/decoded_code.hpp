@@ -44,6 +44,7 @@ class DecodedCode {
 
   /// Bounds the host memory for a guest with much code. No entry may be in use.
   void drop_if_large() { pages_.drop_if_large(); }
+  void forget_all() { pages_.drop_all(); }
 
  private:
   using Page = std::array<Decoded, page_bytes / 4>;

@@ -162,6 +162,8 @@ void Pipeline::retire() {
   }
 
   machine_.core.retire_one();
+  if (machine_.core.retirements.note(execute_.pc, now_, is_store(in.op)) && fast_path_)
+    fast_path_->code().forget_all();
   for (Observer* tracer : tracers_) {
     tracer->retired({now_, execute_.pc, execute_.word, &disassemble, is_store(in.op)});
   }

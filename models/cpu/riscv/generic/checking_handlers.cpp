@@ -91,7 +91,7 @@ void check_watch(FastPath& path, Decoded* at, Cycle now, Retired retired) {
   if (const auto watched =
           watched_instruction(path.core, at->instruction, at->pc, path.regs[stack_pointer_register],
                               path.regs, path.address_mask)) {
-    path.to_report = {*watched, retired};
+    path.to_report = {*watched, retired, now};
     path.limit = std::min(path.limit, now + 1);
   }
   unwatched_handler(path, *at, lines_entered)(path, at, now, retired);

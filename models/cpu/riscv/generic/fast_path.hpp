@@ -42,6 +42,7 @@ struct FastPath {
   struct Watched {
     WatchedInstruction instruction;
     std::uint64_t retired_before;
+    Cycle begun;
   };
 
   /// The latest instruction that was begun, which the profile has yet to hear of. All before it

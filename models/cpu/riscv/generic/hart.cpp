@@ -115,6 +115,11 @@ void Hart::issue_until(Cycle limit) {
 void Hart::report_watched() {
   const FastPath::Watched watched = *std::exchange(fast_.to_report, std::nullopt);
   if (fast_.retired == watched.retired_before) return;
+  if (fast_.halt != FastPath::Halt::unusual &&
+      core_.retirements.note(watched.instruction.pc, watched.begun,
+                             watched.instruction.store.has_value())) {
+    fast_.code.forget_all();
+  }
   core_.watch.note_retired(watched.instruction, time_.now() - 1);
   time_.look_ahead();
 }
@@ -222,6 +227,8 @@ bool Hart::retire(const Decoded& entry) {
   announce(entry, now);
   ++fast_.retired;
   core_.retire_one();
+  if (core_.retirements.note(entry.pc, now, writes_memory(entry.instruction.op)))
+    fast_.code.forget_all();
   if (reads_memory(entry.instruction.op)) ++core_.loads;
   if (writes_memory(entry.instruction.op)) ++core_.stores;
   time_.skip_to(now + 1);

@@ -1,0 +1,38 @@
+// Two questions about what a core retires, answered at no cost for each instruction. An Observer
+// that wants retirements can answer them too, but makes every core take its slow path.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "sealsim/types.hpp"
+
+namespace sealsim {
+
+/// Since power-on, whatever the counted region.
+struct RetiredCounts {
+  std::uint64_t instructions = 0;
+  std::uint64_t stores = 0;
+};
+
+/// For a Core to derive from. Its cycles and stores are those of a Retirement, and asking changes
+/// no result.
+class RetirementProbe {
+ public:
+  RetirementProbe() = default;
+  RetirementProbe(const RetirementProbe&) = delete;
+  RetirementProbe& operator=(const RetirementProbe&) = delete;
+  virtual ~RetirementProbe() = default;
+
+  /// Calls `action` once, with the cycle in which the instruction at `pc` first retires. Ask before
+  /// the run.
+  virtual void when_retired(Address pc, std::function<void(Cycle)> action) = 0;
+  /// Calls `action` with what has retired before `cycle`, once the core has got there. If it is
+  /// past that cycle already, the counts are the present ones. A core that stops sooner may never
+  /// answer.
+  virtual void count_before(Cycle cycle, std::function<void(RetiredCounts)> action) = 0;
+  /// For use after the run.
+  virtual RetiredCounts retired_counts() = 0;
+};
+
+}  // namespace sealsim
