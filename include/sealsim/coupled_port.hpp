@@ -61,6 +61,8 @@ class CoupledPort {
   [[nodiscard]] bool is_watched(Address offset) const {
     return watched_.get()[offset / block_bytes] != 0;
   }
+  /// One byte for each block, which is zero unless it is watched.
+  [[nodiscard]] const std::uint8_t* watched_blocks() const { return watched_.get(); }
   void on_watched_write(std::function<void(Address)> listener) { listener_ = std::move(listener); }
 
   /// Adds the core's accesses to the memory's statistics.

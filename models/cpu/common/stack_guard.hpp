@@ -18,6 +18,7 @@ class StackGuard {
 
   [[nodiscard]] bool is_active() const { return stack_top_ != 0; }
   [[nodiscard]] bool is_in_sbrk(Address pc) const { return sbrk_.contains(pc); }
+  [[nodiscard]] const Address& heap_end() const { return heap_end_; }
   /// A stack that starts at or below the heap's end, as a thread's does, never crosses it.
   [[nodiscard]] bool crosses_heap_end(Address stack_pointer, std::int64_t step) const {
     return stack_pointer - heap_end_ <= -static_cast<Address>(step) && step < 0 &&

@@ -1,0 +1,90 @@
+#include "cpu/translate/translator.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "sealsim/short_cuts.hpp"
+
+namespace sealsim::translate {
+namespace {
+
+/// Translating a block costs about as much as interpreting it so many times.
+constexpr std::uint16_t usual_visits = 200;
+constexpr std::uint16_t most_visits = 30'000;
+/// No count in a Tally can overflow in so many cycles.
+constexpr Cycle longest_run = std::numeric_limits<Tally::value_type>::max();
+
+}  // namespace
+
+Translator::Translator(CoreLayout core, Describe describe)
+    : core_(std::move(core)),
+      describe_(std::move(describe)),
+      is_on_(short_cuts().translation && short_cuts().fast_paths),
+      visits_to_translate_(short_cuts().eager_translation ? 0 : usual_visits),
+      lines_(is_on_ ? core_.fetch_cache : nullptr),
+      visits_(RecentBlocks::count) {}
+
+const Stop& Translator::run(Position start, Cycle now, Cycle limit) {
+  if (is_stale_ || lines_.is_stale()) [[unlikely]]
+    start_afresh();
+  stop_ = {start, now};
+  limit = std::min(limit, now + longest_run);
+  HostCode::OpenLink link = nullptr;
+  while (const EntryPoint entry = entry_of(stop_.at)) {
+    if (link != nullptr) host_->link(link, entry);
+    if (lines_.last_arrival() >= stop_.now) {
+      stop_.reason = Reason::code_absent;
+      break;
+    }
+    link = host_->run(entry, limit, stop_);
+    if (stop_.reason != Reason::cold) break;
+  }
+  return stop_;
+}
+
+EntryPoint Translator::find_or_translate(Position position) {
+  const std::size_t index = RecentBlocks::index_of(position);
+  std::uint16_t& visits = visits_[index];
+  if (visits < visits_to_translate_) {
+    ++visits;
+    return nullptr;
+  }
+  const auto found = blocks_.find(position);
+  const EntryPoint entry = found != blocks_.end() ? found->second : translate(position);
+  if (entry != nullptr) recent_->slots[index] = {position, entry};
+  return entry;
+}
+
+EntryPoint Translator::translate(Position position) {
+  if (host_ == nullptr && is_on_) {
+    recent_ = std::make_unique<RecentBlocks>();
+    host_ = HostCode::make(core_, *recent_);
+    is_on_ = host_ != nullptr;
+  }
+  if (!is_on_ || is_stale_) return nullptr;
+  const std::optional<Block> block = describe_(position);
+  if (!block) return nullptr;
+  const EntryPoint entry = host_->add(position, *block);
+  if (entry == nullptr) {
+    is_stale_ = true;
+  } else {
+    blocks_.emplace(position, entry);
+  }
+  return entry;
+}
+
+// Code that keeps changing has to earn each new translation with twice as many visits.
+void Translator::start_afresh() {
+  is_stale_ = false;
+  lines_.clear();
+  if (blocks_.empty()) return;
+  blocks_.clear();
+  host_->clear();
+  recent_->slots.fill({});
+  std::ranges::fill(visits_, 0);
+  visits_to_translate_ =
+      std::min(static_cast<std::uint16_t>(2 * visits_to_translate_), most_visits);
+}
+
+}  // namespace sealsim::translate

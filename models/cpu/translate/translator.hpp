@@ -1,0 +1,70 @@
+// Runs a core's hot code as host code. The core describes each block, with its timing worked out
+// once, and does itself whatever a block cannot: misses, traps, and the cycles close to a limit.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "cpu/translate/host_code.hpp"
+#include "cpu/translate/translated_lines.hpp"
+
+namespace sealsim::translate {
+
+class Translator {
+ public:
+  /// Gives nothing if the code cannot be read now. A block that does not stop takes some time.
+  using Describe = std::function<std::optional<Block>(Position)>;
+
+  Translator(CoreLayout core, Describe describe);
+
+  /// False if translation is switched off, or has turned out not to work on this host.
+  [[nodiscard]] bool is_on() const { return is_on_; }
+
+  /// Runs blocks from `start` in cycle `now`, perhaps none, and stops before `limit`. The result
+  /// lasts until the next call. Only a place at which this is often called gets translated, so
+  /// call it after each taken jump and each miss.
+  const Stop& run(Position start, Cycle now, Cycle limit);
+
+  [[nodiscard]] TranslatedLines& lines() { return lines_; }
+  /// For when something that the blocks rely on has changed, other than a line of the cache.
+  void forget_all() { is_stale_ = true; }
+
+ private:
+  struct Hash {
+    std::size_t operator()(Position position) const {
+      return position.pc ^ (RecentBlocks::scramble(position.timing_state) << 20U);
+    }
+  };
+
+  /// Null if the code is not worth translating yet, or cannot be.
+  EntryPoint entry_of(Position position) {
+    if (recent_ != nullptr) {
+      const RecentBlocks::Slot& slot = recent_->slots[RecentBlocks::index_of(position)];
+      if (slot.position == position) return slot.entry;
+    }
+    return find_or_translate(position);
+  }
+  EntryPoint find_or_translate(Position position);
+  EntryPoint translate(Position position);
+  void start_afresh();
+
+  CoreLayout core_;
+  Describe describe_;
+  bool is_on_;
+  bool is_stale_ = false;
+  std::uint16_t visits_to_translate_;
+  Stop stop_;
+  TranslatedLines lines_;
+  /// By index in RecentBlocks. Places that share a count are merely translated sooner.
+  std::vector<std::uint16_t> visits_;
+  std::unordered_map<Position, EntryPoint, Hash> blocks_;
+  // These two are made for the first translation, so that a short run does not pay for them.
+  std::unique_ptr<RecentBlocks> recent_;
+  std::unique_ptr<HostCode> host_;
+};
+
+}  // namespace sealsim::translate
