@@ -1,5 +1,6 @@
 target_sources(sealsim_models PRIVATE
   generic/base_handlers.cpp
+  generic/block_writer.cpp
   generic/checking_handlers.cpp
   generic/decoded_code.cpp
   generic/extension_handlers.cpp
@@ -11,6 +12,7 @@ target_sources(sealsim_models PRIVATE
   generic/params.cpp
   generic/pmp_checker.cpp
   generic/riscv.cpp
+  generic/translated_path.cpp
   host/dead_ends.cpp
   host/semihosting.cpp
   host/tohost.cpp
@@ -22,7 +24,9 @@ target_sources(sealsim_models PRIVATE
   isa/decode.cpp
   isa/disassemble.cpp
   isa/encoding.cpp
+  isa/extension_semantics.cpp
   isa/extensions.cpp
+  isa/instruction_steps.cpp
   isa/pmp.cpp
   isa/privileged.cpp
   isa/soft_float.cpp

@@ -16,11 +16,8 @@ using Line = CachePort::Line;
 
 /// Retires a jump or branch in cycle `now`, and returns the first cycle after its bubbles.
 [[gnu::always_inline]] inline Cycle resolve(FastPath& path, Cycle now, bool taken, bool foreseen) {
-  // Arithmetic, since the host predicts a guest's misprediction no better than the guest did.
-  const Cycle missed = foreseen ? 0 : 1;
-  const Cycle bubbles =
-      (missed * path.pipeline.branch_penalty) + (taken ? (1 - missed) * path.pipeline.jump : 0);
-  path.counts.mispredictions += static_cast<std::uint64_t>(missed);
+  const Cycle bubbles = path.pipeline.bubbles_after(taken, foreseen);
+  path.counts.mispredictions += foreseen ? 0 : 1;
   path.counts.bubbles += bubbles;
   path.bubbles_end = now + 1 + bubbles;
   return path.bubbles_end;
@@ -28,6 +25,8 @@ using Line = CachePort::Line;
 
 [[gnu::always_inline]] inline void land(FastPath& path, Decoded* target, Cycle next,
                                         Retired retired) {
+  if (path.until_jump == FastPath::UntilJump::yes)
+    return halt(path, target, next, retired + 1, Halt::out_of_time);
   note_fetch(path, *target, next);
   target->handler(path, target, next, retired + 1);
 }
@@ -55,9 +54,8 @@ template <Op op, unsigned length>
   if constexpr (is_multiply(op)) {
     holds = path.pipeline.multiply_holds;
   } else if constexpr (is_divide(op)) {
-    constexpr Cycle setup = 2;
     holds = path.pipeline.divide;
-    if (path.pipeline.divide_ends_early) holds = std::min(holds, setup + quotient_bits(op, a, b));
+    if (path.pipeline.divide_ends_early) holds = early_divide_cycles(op, a, b, holds);
   }
   go_on<length>(path, at, now + holds, retired);
 }
@@ -80,7 +78,7 @@ template <Op op, unsigned length>
   const Instruction& in = at->instruction;
   const Address target = path.address_of(in) & ~Address{1};
   const bool foreseen = op == Op::jal || path.predictor.foresees_indirect(at->pc, in, target);
-  path.predictor.note_link(in, at->pc + length);
+  if (path.predictor.is_call(in)) path.predictor.push_return(at->pc + length);
   path.write(in.rd, widen(at->pc + length, path.xlen));
   const Cycle next = resolve(path, now, true, foreseen);
   path.core.jumps.add(at->pc, op == Op::jal ? path.target_of(*at) : target);
@@ -150,8 +148,8 @@ template <Op op, Variant variant>
 void issue(FastPath& path, Decoded* at, Cycle now, Retired retired) {
   constexpr unsigned length = variant.length;
   const Instruction& in = at->instruction;
-  Cycle operands = path.ready[in.rs1];
-  if constexpr (variant.reads_rs2) operands = std::max(operands, path.ready[in.rs2]);
+  Cycle operands = path.scoreboard[in.rs1];
+  if constexpr (variant.reads_rs2) operands = std::max(operands, path.scoreboard[in.rs2]);
   if (!reach_issue<variant.lines_entered>(path, at, now, operands))
     return wait(path, at, now, retired);
   if (is_float_access(op) && path.float_status.state == FloatStatus::State::off) [[unlikely]]

@@ -114,7 +114,7 @@ Decoded::Handler undebugged_handler(const FastPath& path, const Decoded& entry,
 template <unsigned lines_entered>
 void check_debugger(FastPath& path, Decoded* at, Cycle now, Retired retired) {
   const Instruction& in = at->instruction;
-  const Cycle ready = std::max({now, path.ready[in.rs1], path.ready[in.rs2]});
+  const Cycle ready = std::max({now, path.scoreboard[in.rs1], path.scoreboard[in.rs2]});
   if (ready < path.limit && path.core.debug.is_due(path.describe(*at, retired)))
     return halt(path, at, ready, retired, Halt::debugger);
   undebugged_handler(path, *at, lines_entered)(path, at, now, retired);

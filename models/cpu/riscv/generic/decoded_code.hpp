@@ -20,7 +20,7 @@ struct Decoded {
 
   Handler handler = nullptr;
   Address pc = 0;
-  Instruction instruction{};
+  Instruction instruction{};  ///< Always what `word` decodes to.
   std::uint32_t word = 0;
   /// The index of its cache line, if the replacement policy wants to hear of fetches.
   std::uint32_t line = untracked;

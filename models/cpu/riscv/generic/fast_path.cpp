@@ -63,6 +63,7 @@ FastPath::FastPath(unsigned width, Extensions present, const Pipeline& shape,
   for (const CoupledMemory& memory : coupled.all()) {
     memory.port->on_watched_write([this, base = memory.range.base](Address offset) {
       code.forget(AddressRange{base + offset, CoupledPort::block_bytes});
+      if (on_coupled_code_change) on_coupled_code_change(base + offset);
     });
   }
   if (data_cache == nullptr || !has_coupled) return;
@@ -72,10 +73,11 @@ FastPath::FastPath(unsigned width, Extensions present, const Pipeline& shape,
   });
 }
 
-void FastPath::proceed(Address pc, Cycle from, Cycle until) {
+void FastPath::proceed(Address pc, Cycle from, Cycle until, UntilJump jump) {
   // Bounds the stack in a build that does not turn the handlers' last calls into jumps.
   constexpr Cycle longest = 512;
   limit = std::min(until, from + longest);
+  until_jump = jump;
   if (has_coupled) {
     fetch_source = coupled.find(pc);
     entered_at = retired;
@@ -91,6 +93,16 @@ void FastPath::proceed(Address pc, Cycle from, Cycle until) {
   first.handler(*this, &first, from, retired);
 }
 
+void FastPath::halt_for_hart(Address pc, Cycle cycle) {
+  if (has_coupled) {
+    fetch_source = coupled.find(pc);
+    entered_at = retired;
+  }
+  Decoded& entry = code.at(pc);
+  if (entry.handler == undecoded) decode_cached(entry, cycle);
+  handler_steps::halt(*this, &entry, cycle, retired, Halt::unusual);
+}
+
 void FastPath::enter_page(Address pc, std::uint64_t issued) {
   const std::uint64_t fetched = issued - std::exchange(entered_at, issued);
   if (CoupledMemory* const left = std::exchange(fetch_source, coupled.find(pc))) {
@@ -100,8 +112,8 @@ void FastPath::enter_page(Address pc, std::uint64_t issued) {
 }
 
 void FastPath::decode_word(Decoded& entry, std::uint32_t word) const {
-  entry.word = word;
-  entry.instruction = decode(word, xlen, extensions);
+  // After an eviction, the same word nearly always comes back.
+  if (std::exchange(entry.word, word) != word) entry.instruction = decode(word, xlen, extensions);
   entry.handler = handler_of(*this, entry, 0);
 }
 
@@ -146,11 +158,6 @@ void FastPath::note_privileged_change() {
   if (!pmp.refresh() || checks_pmp || !pmp.has_effect()) return;
   checks_pmp = true;
   code.forget_all();
-}
-
-void FastPath::note_store(Address address) {
-  if (fetch_cache == nullptr || fetch_cache != data_cache) return;
-  if (const Line* line = fetch_cache->probe(address)) code.forget(*line);
 }
 
 void FastPath::watch(AddressRange range) {

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <utility>
 
@@ -12,6 +13,7 @@
 #include "cpu/riscv/generic/decoded_code.hpp"
 #include "cpu/riscv/generic/pipeline.hpp"
 #include "cpu/riscv/generic/pmp_checker.hpp"
+#include "cpu/riscv/generic/scoreboard.hpp"
 #include "cpu/riscv/host/watched_instruction.hpp"
 #include "cpu/riscv/inspect/instruction_facts.hpp"
 #include "cpu/riscv/isa/semantics.hpp"
@@ -27,6 +29,9 @@ struct FastPath {
     unusual,   ///< The instruction issues in cycle `now`, and is for the hart to execute.
     debugger,  ///< The instruction is due in cycle `now`, and the debugger wants to stop before it.
   };
+
+  /// Whether to halt, as if out of time, where the first jump or taken branch lands.
+  enum class UntilJump : bool { no, yes };
 
   struct Counts {
     std::uint64_t load_hits = 0;
@@ -59,7 +64,9 @@ struct FastPath {
 
   /// Runs from `pc` in cycle `from`, and issues nothing from cycle `until` on. Leaves `at` at the
   /// first instruction that did not retire.
-  void proceed(Address pc, Cycle from, Cycle until);
+  void proceed(Address pc, Cycle from, Cycle until, UntilJump jump = UntilJump::no);
+  /// Halts as proceed() would for an instruction that issues in `cycle`, and is unusual.
+  void halt_for_hart(Address pc, Cycle cycle);
   /// Decodes an entry from tightly coupled memory, or from the cache if it was there before
   /// `cycle`.
   bool decode_cached(Decoded& entry, Cycle cycle);
@@ -69,8 +76,6 @@ struct FastPath {
   void watch(AddressRange range);
   /// Must follow whatever may change the mode, MPRV or a PMP register. No entry may be in use.
   void note_privileged_change();
-  /// A store through a unified cache changes what is fetched at once.
-  void note_store(Address address);
   /// The instruction after the first `issued` since reset lies at `pc`, perhaps in another memory.
   void enter_page(Address pc, std::uint64_t issued);
   /// How many instructions came from tightly coupled memory since proceed() was called.
@@ -82,7 +87,7 @@ struct FastPath {
 
   void write(unsigned index, Value value, Cycle usable = 0) {
     regs[index] = value;
-    ready[index] = usable;
+    scoreboard.set(index, usable);
   }
   [[nodiscard]] Address address_of(const Instruction& in) const {
     return (regs[in.rs1] + static_cast<Value>(in.immediate)) & address_mask;
@@ -103,14 +108,12 @@ struct FastPath {
   }
 
   std::array<Value, register_count> regs{};
-  /// An instruction that reads a register issues no earlier than this.
-  std::array<Cycle, register_count> ready{};
+  Scoreboard scoreboard;
   Cycle limit = 0;
+  UntilJump until_jump = UntilJump::no;
   Counts counts;
   Cycle bubbles_end = 0;  ///< The cycle after the latest jump's bubbles.
   FloatStatus& float_status;
-  Cycle float_done = 0;    ///< When the floating-point operations so far will all have ended,
-  Cycle divider_free = 0;  ///< and when the divisions and square roots among them will.
 
   Decoded* at = nullptr;
   Cycle now = 0;
@@ -142,6 +145,8 @@ struct FastPath {
   CoupledMemory* fetch_source = nullptr;  ///< Null while instructions come from elsewhere.
   std::uint64_t entered_at = 0;           ///< The count of instructions at the latest enter_page().
   std::uint64_t coupled_fetches = 0;
+  /// Hears of a write to a block of tightly coupled memory from which code has been decoded.
+  std::function<void(Address)> on_coupled_code_change;
 
   CachePort::Line no_line;
   /// The line of the data cache that last held such an address, which saves searching its set.

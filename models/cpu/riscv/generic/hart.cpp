@@ -30,6 +30,7 @@ Hart::Hart(ProcessorCore& core, CoupledMemories& coupled, HostInterface& host, H
     write_register(a0 + 1, options.device_tree);
   }
   if (to_host_.range().size != 0) fast_.watch(to_host_.range());
+  translated_.emplace(fast_);
 }
 
 Cycle Hart::run() {
@@ -88,7 +89,7 @@ void Hart::issue_until(Cycle limit) {
   const std::uint64_t before = fast_.retired;
   if (profile_.is_on()) [[unlikely]]
     profile_.begin(pc_, fast_.stack_pointer());
-  fast_.proceed(pc_, start, limit);
+  translated_->proceed(pc_, start, limit);
   const std::uint64_t retired = fast_.retired - before;
   if (retired != 0 && !watchers_.empty()) announce(fast_.code.at(pc_), start);
   if (profile_.is_on()) [[unlikely]] {
@@ -118,7 +119,7 @@ void Hart::report_watched() {
   if (fast_.halt != FastPath::Halt::unusual &&
       core_.retirements.note(watched.instruction.pc, watched.begun,
                              watched.instruction.store.has_value())) {
-    fast_.code.forget_all();
+    translated_->forget_all();
   }
   core_.watch.note_retired(watched.instruction, time_.now() - 1);
   time_.look_ahead();
@@ -228,7 +229,7 @@ bool Hart::retire(const Decoded& entry) {
   ++fast_.retired;
   core_.retire_one();
   if (core_.retirements.note(entry.pc, now, writes_memory(entry.instruction.op)))
-    fast_.code.forget_all();
+    translated_->forget_all();
   if (reads_memory(entry.instruction.op)) ++core_.loads;
   if (writes_memory(entry.instruction.op)) ++core_.stores;
   time_.skip_to(now + 1);

@@ -11,6 +11,7 @@
 #include "cpu/common/processor_core.hpp"
 #include "cpu/riscv/generic/fast_path.hpp"
 #include "cpu/riscv/generic/memory_port.hpp"
+#include "cpu/riscv/generic/translated_path.hpp"
 #include "cpu/riscv/host/dead_ends.hpp"
 #include "cpu/riscv/host/host_interface.hpp"
 #include "cpu/riscv/host/hosted_kernel.hpp"
@@ -119,6 +120,7 @@ class Hart final : public HartState {
   ToHost& to_host_;
   HostedKernel* kernel_;
   DeadEnds dead_ends_;
+  std::optional<TranslatedPath> translated_;  ///< Made once `fast_` knows what to watch.
   std::unique_ptr<Wakeup> wakeup_;
   std::vector<Observer*> watchers_;  ///< The observers that want retirements.
 

@@ -97,7 +97,7 @@ Hart::Outcome Hart::move(Command command, Address address, std::span<std::uint8_
       if (status != Status::ok) return trap_for(status, fault, address);
     }
     if (command == Command::write) {
-      fast_.note_store(address);
+      translated_->note_store(address);
       to_host_.note_store({address, part.size()}, fast_.retired + 1);
     }
     bytes = bytes.subspan(part.size());
@@ -168,7 +168,7 @@ Hart::Outcome Hart::access_csr(const Decoded& entry) {
   const std::optional<Value> old = privileged_.read(number, before);
   if (!old) return illegal;
   if (number == csr::fflags || number == csr::fcsr)
-    time_.stall_until(fast_.float_done, Stall::execute);
+    time_.stall_until(fast_.scoreboard[Scoreboard::float_unit], Stall::execute);
 
   if (in.op == Op::csrrw || bits(entry.word, 19, 15) != 0) {
     Value value = fast_.regs[in.rs1] | static_cast<Value>(in.immediate);

@@ -4,9 +4,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
-#include "cpu/riscv/isa/instruction.hpp"
+#include "cpu/riscv/isa/semantics.hpp"
 #include "sealsim/types.hpp"
 
 namespace sealsim::riscv {
@@ -24,6 +25,17 @@ struct ExtensionLatencies {
   Cycle zbkx = 1;
   Cycle aes = 1;
   Cycle sha = 1;
+
+  // Op lists each extension's operations together.
+  [[nodiscard]] constexpr Cycle of(Op op) const {
+    if (op <= Op::sll_uw) return zba;
+    if (op <= Op::rev8) return zbb;
+    if (op <= Op::bset) return zbs;
+    if (op <= Op::unzip) return zbkb;
+    if (op <= Op::clmulh) return zbkc;
+    if (op <= Op::xperm8) return zbkx;
+    return is_aes(op) ? aes : sha;
+  }
 };
 
 struct FloatLatencies {
@@ -34,7 +46,23 @@ struct FloatLatencies {
   Cycle square_root = 1;
   Cycle convert = 1;
   Cycle move = 1;
+
+  [[nodiscard]] constexpr Cycle of(Op op) const {
+    if (op == Op::fadd || op == Op::fsub) return add;
+    if (op == Op::fmul) return multiply;
+    if (is_fused(op)) return fused;
+    if (op == Op::fdiv) return divide;
+    if (op == Op::fsqrt) return square_root;
+    return op <= Op::fcvt_to_lu ? convert : move;
+  }
 };
+
+inline constexpr Cycle divide_setup_cycles = 2;
+
+/// The time of a division that ends once its quotient is complete.
+constexpr Cycle early_divide_cycles(Op op, Value a, Value b, Cycle longest) {
+  return std::min(longest, divide_setup_cycles + quotient_bits(op, a, b));
+}
 
 struct Pipeline {
   Cycle refill = 0;          ///< Bubbles after the pipeline is emptied.
@@ -54,6 +82,13 @@ struct Pipeline {
   std::size_t history_entries = 1;
   std::size_t target_entries = 0;
   std::size_t return_entries = 0;
+
+  /// For a jump or branch. Arithmetic, since the host predicts a guest's misprediction no better
+  /// than the guest did.
+  [[nodiscard]] constexpr Cycle bubbles_after(bool taken, bool foreseen) const {
+    const Cycle missed = foreseen ? 0 : 1;
+    return (missed * branch_penalty) + (taken ? (1 - missed) * jump : 0);
+  }
 };
 
 /// Each query says whether the prediction was right, and learns from the outcome.
@@ -70,31 +105,41 @@ class BranchPredictor {
     if (prediction_ != Prediction::bimodal) {
       return taken == (backward && prediction_ == Prediction::backward_taken);
     }
-    std::int16_t& counter = history_[(pc / 2) & history_mask_];
+    std::int16_t& counter = counter_of(pc);
     const bool predicted = counter >= weakly_taken;
-    counter =
-        static_cast<std::int16_t>(taken ? std::min(counter + 1, 3) : std::max(counter - 1, 0));
+    counter = trained(counter, taken);
     return predicted == taken;
   }
-
-  /// Returns are told from other jumps by their registers, as the ISA manual hints for jalr.
-  bool foresees_indirect(Address pc, const Instruction& jump, Address target) {
-    if (is_link(jump.rs1) && jump.rs1 != jump.rd && !returns_.empty()) {
-      if (returns_held_ == 0) return false;
-      --returns_held_;
-      top_ = (top_ == 0 ? returns_.size() : top_) - 1;
-      return returns_[top_] == target;
-    }
-    if (targets_.empty()) return false;
-    Address& known = targets_[(pc / 2) & (targets_.size() - 1)];
-    const bool right = known == target;
-    known = target;
-    return right;
+  /// The two-bit counter of the bimodal predictor. Its upper bit is the prediction.
+  std::int16_t& counter_of(Address pc) { return history_[(pc / 2) & history_mask_]; }
+  static constexpr std::int16_t trained(std::int16_t counter, bool taken) {
+    return static_cast<std::int16_t>(taken ? std::min(counter + 1, 3) : std::max(counter - 1, 0));
   }
 
-  /// Notes a jump that may be a call. A full stack loses its oldest entry.
-  void note_link(const Instruction& jump, Address next) {
-    if (!is_link(jump.rd) || returns_.empty()) return;
+  // With a return stack, calls and returns are told by their registers, as the ISA manual hints.
+  [[nodiscard]] bool is_call(const Instruction& jump) const {
+    return is_link(jump.rd) && !returns_.empty();
+  }
+  [[nodiscard]] bool is_return(const Instruction& jump) const {
+    return is_link(jump.rs1) && jump.rs1 != jump.rd && !returns_.empty();
+  }
+  [[nodiscard]] bool has_targets() const { return !targets_.empty(); }
+
+  bool foresees_indirect(Address pc, const Instruction& jump, Address target) {
+    return is_return(jump) ? foresees_return(target) : has_targets() && foresees_target(pc, target);
+  }
+  bool foresees_return(Address target) {
+    if (returns_held_ == 0) return false;
+    --returns_held_;
+    top_ = (top_ == 0 ? returns_.size() : top_) - 1;
+    return returns_[top_] == target;
+  }
+  bool foresees_target(Address pc, Address target) {
+    return std::exchange(targets_[(pc / 2) & (targets_.size() - 1)], target) == target;
+  }
+
+  /// A full stack loses its oldest entry.
+  void push_return(Address next) {
     returns_[top_] = next;
     top_ = top_ + 1 == returns_.size() ? 0 : top_ + 1;
     returns_held_ = std::min(returns_held_ + 1, returns_.size());

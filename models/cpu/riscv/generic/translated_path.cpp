@@ -1,0 +1,104 @@
+#include "cpu/riscv/generic/translated_path.hpp"
+
+#include <bit>
+
+#include "cpu/riscv/generic/block_writer.hpp"
+
+namespace sealsim::riscv {
+namespace {
+
+translate::CoreLayout layout_of(FastPath& path) {
+  translate::GuestMemory data{.address_bits = path.xlen, .cache = path.data_cache};
+  for (const CoupledMemory& memory : path.coupled.all()) {
+    const translate::FlatMemory::StoreGuard guard{memory.port->watched_blocks(),
+                                                  std::countr_zero(CoupledPort::block_bytes), 1};
+    data.flat.push_back(
+        {memory.range, memory.port->bytes(), guard, tallied::of_coupled(data.flat.size())});
+  }
+  if (path.watched_by_hart.size != 0) data.watched_in_flat = &path.watched_by_hart;
+  // With a unified cache, the range grows as code is decoded.
+  if (path.watched.size != 0 || path.fetch_cache == path.data_cache)
+    data.watched_in_cache = &path.watched;
+  return {path.regs.data(), data, path.fetch_cache, &path.core.jumps};
+}
+
+}  // namespace
+
+TranslatedPath::TranslatedPath(FastPath& path)
+    : path_(path),
+      fits_in_tally_(path.coupled.all().size() <= tallied::most_coupled),
+      translator_(layout_of(path), [this](translate::Position start) {
+        return BlockWriter({path_, states_, translator_.lines(), coupled_code_, now_}, start)
+            .write();
+      }) {
+  path.on_coupled_code_change = [this](Address address) {
+    if (!coupled_code_.contains(address / CoupledPort::block_bytes)) return;
+    coupled_code_.clear();
+    translator_.forget_all();
+  };
+}
+
+void TranslatedPath::run_blocks(Address pc, Cycle from, Cycle until) {
+  using enum translate::Reason;
+  now_ = from;
+  const translate::Stop& stop =
+      translator_.run({pc, states_.number_of(path_.scoreboard, from)}, from, until);
+  if (stop.now != from) take_over(stop, from);
+  switch (stop.reason) {
+    case access:
+      return path_.halt_for_hart(stop.at.pc, stop.now);
+    case unusual:
+      return path_.proceed(stop.at.pc, stop.now, stop.now + 1);
+    case out_of_time:
+      return path_.proceed(stop.at.pc, stop.now, until);
+    default:
+      return path_.proceed(stop.at.pc, stop.now, until, FastPath::UntilJump::yes);
+  }
+}
+
+void TranslatedPath::take_over(const translate::Stop& stop, Cycle from) {
+  // The blocks may have overwritten a register whose result was pending.
+  Scoreboard& scoreboard = path_.scoreboard;
+  scoreboard.for_each_pending(from, [&](unsigned entry, Cycle) { scoreboard.set(entry, 0); });
+  states_.apply(stop.at.timing_state, stop.now, scoreboard);
+
+  const translate::Tally& tally = stop.tally;
+  FastPath::Counts& counts = path_.counts;
+  path_.retired += tally[tallied::retired];
+  counts.load_hits += tally[tallied::loads];
+  counts.store_hits += tally[tallied::stores];
+  counts.branches += tally[tallied::branches];
+  counts.mispredictions += tally[tallied::mispredictions];
+  counts.bubbles += tally[tallied::bubbles];
+  if (path_.has_coupled) count_coupled(tally);
+}
+
+void TranslatedPath::count_coupled(const translate::Tally& tally) {
+  FastPath::Counts& counts = path_.counts;
+  std::size_t index = 0;
+  for (CoupledMemory& memory : path_.coupled.all()) {
+    const std::size_t first = tallied::of_coupled(index++);
+    const std::uint64_t loads = tally[first];
+    const std::uint64_t stores = tally[first + 1];
+    const std::uint64_t fetches = tally[first + 2];
+    memory.counts.loads += loads;
+    memory.counts.stores += stores;
+    memory.counts.fetches += fetches;
+    counts.coupled_loads += loads;
+    counts.coupled_stores += stores;
+    counts.load_hits -= loads;
+    counts.store_hits -= stores;
+    path_.coupled_fetches += fetches;
+  }
+}
+
+void TranslatedPath::note_store(Address address) {
+  CachePort* const cache = path_.fetch_cache;
+  if (cache == nullptr || cache != path_.data_cache) return;
+  if (CachePort::Line* const line = cache->probe(address)) {
+    path_.code.forget(*line);
+    translator_.lines().note_change(*line);
+  }
+}
+
+}  // namespace sealsim::riscv
