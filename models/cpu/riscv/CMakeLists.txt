@@ -8,6 +8,7 @@ target_sources(sealsim_models PRIVATE
   generic/hart.cpp
   generic/hart_execute.cpp
   generic/hart_inspect.cpp
+  generic/hart_translated.cpp
   generic/memory_port.cpp
   generic/params.cpp
   generic/pmp_checker.cpp

@@ -28,11 +28,11 @@ class RecentBlocks {
     Position position{.pc = 1};  ///< No instruction lies at an odd address.
     EntryPoint entry = nullptr;
   };
-  static constexpr std::size_t count = 4096;
+  static constexpr std::size_t count = 16384;
 
   /// What a timing state adds to the index.
   static constexpr std::size_t scramble(std::uint64_t timing_state) {
-    return (timing_state * 0x9e3779b97f4a7c15U) >> 52U;
+    return (timing_state * 0x9e3779b97f4a7c15U) >> 50U;
   }
   static constexpr std::size_t index_of(Position position) {
     return ((position.pc >> 1U) ^ scramble(position.timing_state)) % count;

@@ -1,7 +1,6 @@
 #include "cpu/translate/translator.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 
 #include "sealsim/short_cuts.hpp"
@@ -12,8 +11,6 @@ namespace {
 /// Translating a block costs about as much as interpreting it so many times.
 constexpr std::uint16_t usual_visits = 200;
 constexpr std::uint16_t most_visits = 30'000;
-/// No count in a Tally can overflow in so many cycles.
-constexpr Cycle longest_run = std::numeric_limits<Tally::value_type>::max();
 
 }  // namespace
 
@@ -25,13 +22,12 @@ Translator::Translator(CoreLayout core, Describe describe)
       lines_(is_on_ ? core_.fetch_cache : nullptr),
       visits_(RecentBlocks::count) {}
 
-const Stop& Translator::run(Position start, Cycle now, Cycle limit) {
-  if (is_stale_ || lines_.is_stale()) [[unlikely]]
+const Stop& Translator::run_on(HostCode::OpenLink link, Cycle limit) {
+  if (is_stale_ || lines_.is_stale()) [[unlikely]] {
     start_afresh();
-  stop_ = {start, now};
-  limit = std::min(limit, now + longest_run);
-  HostCode::OpenLink link = nullptr;
-  while (const EntryPoint entry = entry_of(stop_.at)) {
+    link = nullptr;
+  }
+  while (const EntryPoint entry = find_or_translate(stop_.at)) {
     if (link != nullptr) host_->link(link, entry);
     if (lines_.last_arrival() >= stop_.now) {
       stop_.reason = Reason::code_absent;
@@ -44,6 +40,7 @@ const Stop& Translator::run(Position start, Cycle now, Cycle limit) {
 }
 
 EntryPoint Translator::find_or_translate(Position position) {
+  if (const EntryPoint entry = recent_entry(position)) return entry;
   const std::size_t index = RecentBlocks::index_of(position);
   std::uint16_t& visits = visits_[index];
   if (visits < visits_to_translate_) {
@@ -52,7 +49,11 @@ EntryPoint Translator::find_or_translate(Position position) {
   }
   const auto found = blocks_.find(position);
   const EntryPoint entry = found != blocks_.end() ? found->second : translate(position);
-  if (entry != nullptr) recent_->slots[index] = {position, entry};
+  if (entry != nullptr) {
+    recent_->slots[index] = {position, entry};
+  } else {
+    visits = 0;
+  }
   return entry;
 }
 

@@ -2,8 +2,10 @@
 // once, and does itself whatever a block cannot: misses, traps, and the cycles close to a limit.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <unordered_map>
@@ -27,27 +29,42 @@ class Translator {
   /// Runs blocks from `start` in cycle `now`, perhaps none, and stops before `limit`. The result
   /// lasts until the next call. Only a place at which this is often called gets translated, so
   /// call it after each taken jump and each miss.
-  const Stop& run(Position start, Cycle now, Cycle limit);
+  const Stop& run(Position start, Cycle now, Cycle limit) {
+    stop_.now = now;
+    stop_.tally = {};
+    limit = std::min(limit, now + longest_run);
+    const EntryPoint entry = recent_entry(start);
+    if (entry == nullptr || is_stale_ || lines_.is_stale() || lines_.last_arrival() >= now) {
+      stop_.at = start;
+      stop_.reason = Reason::cold;
+      return run_on(nullptr, limit);
+    }
+    const HostCode::OpenLink link = host_->run(entry, limit, stop_);
+    return stop_.reason == Reason::cold ? run_on(link, limit) : stop_;
+  }
 
   [[nodiscard]] TranslatedLines& lines() { return lines_; }
   /// For when something that the blocks rely on has changed, other than a line of the cache.
   void forget_all() { is_stale_ = true; }
 
  private:
+  /// No count in a Tally can overflow in so many cycles.
+  static constexpr Cycle longest_run = std::numeric_limits<Tally::value_type>::max();
+
   struct Hash {
     std::size_t operator()(Position position) const {
       return position.pc ^ (RecentBlocks::scramble(position.timing_state) << 20U);
     }
   };
 
-  /// Null if the code is not worth translating yet, or cannot be.
-  EntryPoint entry_of(Position position) {
-    if (recent_ != nullptr) {
-      const RecentBlocks::Slot& slot = recent_->slots[RecentBlocks::index_of(position)];
-      if (slot.position == position) return slot.entry;
-    }
-    return find_or_translate(position);
+  [[nodiscard]] EntryPoint recent_entry(Position position) const {
+    if (recent_ == nullptr) return nullptr;
+    const RecentBlocks::Slot& slot = recent_->slots[RecentBlocks::index_of(position)];
+    return slot.position == position ? slot.entry : nullptr;
   }
+  /// Goes on from `stop_`, which `link` leads to, for as long as there are blocks or can be.
+  const Stop& run_on(HostCode::OpenLink link, Cycle limit);
+  /// Null if the code is not worth translating yet, or cannot be.
   EntryPoint find_or_translate(Position position);
   EntryPoint translate(Position position);
   void start_afresh();

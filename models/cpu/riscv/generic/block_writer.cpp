@@ -96,8 +96,7 @@ translate::Exit BlockWriter::here(std::optional<Reason> stop) {
 translate::Exit BlockWriter::resolved(Address to, bool taken, bool foreseen) {
   const Cycle bubbles = pipeline_.bubbles_after(taken, foreseen);
   const Cycle end = now_ + 1 + bubbles;
-  Scoreboard later = scoreboard_;
-  Exit exit{{to, context_.states.number_of(later, end)}, end, tally_};
+  Exit exit{{to, context_.states.number_of(scoreboard_, end)}, end, tally_};
   exit.tally[tallied::bubbles] += static_cast<std::uint16_t>(bubbles);
   if (!foreseen) ++exit.tally[tallied::mispredictions];
   return exit;
@@ -180,8 +179,7 @@ bool BlockWriter::add_computation(const Instruction& in) {
   if (is_divide(in.op) && pipeline_.divide_ends_early) {
     // Pending results count from the block's start, which a Delay moves.
     const Cycle least = std::min(pipeline_.divide, divide_setup_cycles);
-    Scoreboard later = scoreboard_;
-    if (context_.states.number_of(later, now_ + least) != TimingStates::idle) {
+    if (context_.states.number_of(scoreboard_, now_ + least) != TimingStates::idle) {
       block_.end = here(Reason::unusual);
       return false;
     }

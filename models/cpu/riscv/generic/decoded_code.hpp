@@ -48,6 +48,10 @@ class DecodedCode {
     return page[(pc % page_bytes) / 2];
   }
 
+  [[nodiscard]] bool is_decoded(const Decoded& entry) const {
+    return entry.handler != handlers_.undecoded;
+  }
+
   /// Notes that an entry was decoded from `line`, and returns the line's index.
   std::uint32_t depend_on(const CachePort::Line& line);
   /// Forgets every instruction that had a byte in `line`.

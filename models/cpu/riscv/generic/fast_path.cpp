@@ -93,16 +93,6 @@ void FastPath::proceed(Address pc, Cycle from, Cycle until, UntilJump jump) {
   first.handler(*this, &first, from, retired);
 }
 
-void FastPath::halt_for_hart(Address pc, Cycle cycle) {
-  if (has_coupled) {
-    fetch_source = coupled.find(pc);
-    entered_at = retired;
-  }
-  Decoded& entry = code.at(pc);
-  if (entry.handler == undecoded) decode_cached(entry, cycle);
-  handler_steps::halt(*this, &entry, cycle, retired, Halt::unusual);
-}
-
 void FastPath::enter_page(Address pc, std::uint64_t issued) {
   const std::uint64_t fetched = issued - std::exchange(entered_at, issued);
   if (CoupledMemory* const left = std::exchange(fetch_source, coupled.find(pc))) {
@@ -118,23 +108,19 @@ void FastPath::decode_word(Decoded& entry, std::uint32_t word) const {
 }
 
 bool FastPath::decode_cached(Decoded& entry, Cycle cycle) {
+  if (!has_code(entry.pc, cycle)) return false;
   std::uint32_t word = 0;
   std::array lines{Decoded::untracked, Decoded::untracked};
   bool uses_cache = false;
   for (unsigned done = 0; done < length_of(word); done += 2) {
     const Address address = (entry.pc + done) & address_mask;
-    const std::uint8_t* half = nullptr;
     if (const CoupledMemory* memory = coupled.find(address)) {
-      half = memory->port->bytes() + (address - memory->range.base);
       memory->port->watch(address - memory->range.base);
     } else {
-      const Line* line = fetch_cache != nullptr ? fetch_cache->probe(address) : nullptr;
-      if (line == nullptr || line->ready >= cycle) return false;
-      half = line->bytes + (address - line->base);
-      lines[done / 2] = code.depend_on(*line);
+      lines[done / 2] = code.depend_on(*fetch_cache->probe(address));
       uses_cache = true;
     }
-    word |= low_unsigned(loaded_value(Op::lhu, half)) << (8 * done);
+    word |= low_unsigned(loaded_value(Op::lhu, halfword_at(address, cycle))) << (8 * done);
   }
   decode_word(entry, word);
   if (!uses_cache) return true;

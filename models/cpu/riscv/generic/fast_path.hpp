@@ -65,11 +65,28 @@ struct FastPath {
   /// Runs from `pc` in cycle `from`, and issues nothing from cycle `until` on. Leaves `at` at the
   /// first instruction that did not retire.
   void proceed(Address pc, Cycle from, Cycle until, UntilJump jump = UntilJump::no);
-  /// Halts as proceed() would for an instruction that issues in `cycle`, and is unusual.
-  void halt_for_hart(Address pc, Cycle cycle);
-  /// Decodes an entry from tightly coupled memory, or from the cache if it was there before
+  /// Whether the instruction at `pc` is in tightly coupled memory, or was in the cache before
   /// `cycle`.
+  [[nodiscard]] bool has_code(Address pc, Cycle cycle) const {
+    const std::uint8_t* const first = halfword_at(pc, cycle);
+    return first != nullptr &&
+           (length_of(*first) == 2 || halfword_at((pc + 2) & address_mask, cycle) != nullptr);
+  }
+  /// Null unless it is there in the same sense.
+  [[nodiscard]] const std::uint8_t* halfword_at(Address address, Cycle cycle) const {
+    if (const CoupledMemory* memory = has_coupled ? coupled.find(address) : nullptr)
+      return memory->port->bytes() + (address - memory->range.base);
+    const CachePort::Line* line = fetch_cache != nullptr ? fetch_cache->probe(address) : nullptr;
+    return line != nullptr && line->ready < cycle ? line->bytes + (address - line->base) : nullptr;
+  }
+  /// Decodes an entry, if has_code() holds for it.
   bool decode_cached(Decoded& entry, Cycle cycle);
+  /// For a `pc` of which it does.
+  const Decoded& decoded_at(Address pc, Cycle cycle) {
+    Decoded& entry = code.at(pc);
+    if (!code.is_decoded(entry)) decode_cached(entry, cycle);
+    return entry;
+  }
   /// Decodes an entry from a word that no line holds. The caller must forget it after one use.
   void decode_word(Decoded& entry, std::uint32_t word) const;
   /// Leaves stores to `range`, and perhaps others, to the hart.

@@ -74,22 +74,20 @@ void Hart::step(Cycle limit) {
   }
   if (asleep_) return sleep();
 
-  const bool one_at_a_time =
-      held_ != nullptr || !watchers_.empty() || core_.interrupt_latency.awaits(pc_);
-  issue_until(one_at_a_time ? now + 1
-                            : std::min({limit, next_event(), std::max(time_.horizon(), now + 1)}));
+  if (held_ != nullptr || !watchers_.empty() || core_.interrupt_latency.awaits(pc_))
+    return issue_until(now + 1);
+  limit = std::min({limit, next_event(), std::max(time_.horizon(), now + 1)});
+  if (limit - now >= TranslatedPath::shortest_run && translated_->is_usable())
+    return issue_translated(limit);
+  issue_until(limit);
 }
 
-Cycle Hart::next_event() const {
-  return std::min(inputs_.next_change(), alarm_ ? alarm_->cycle : never);
-}
-
-void Hart::issue_until(Cycle limit) {
+void Hart::issue_until(Cycle limit, FastPath::UntilJump jump) {
   const Cycle start = time_.now();
   const std::uint64_t before = fast_.retired;
   if (profile_.is_on()) [[unlikely]]
     profile_.begin(pc_, fast_.stack_pointer());
-  translated_->proceed(pc_, start, limit);
+  fast_.proceed(pc_, start, limit, jump);
   const std::uint64_t retired = fast_.retired - before;
   if (retired != 0 && !watchers_.empty()) announce(fast_.code.at(pc_), start);
   if (profile_.is_on()) [[unlikely]] {
@@ -143,22 +141,27 @@ void Hart::charge_fast_stalls() {
   }
 }
 
-void Hart::fetch() {
+bool Hart::fetch() {
   if (profile_.is_on()) profile_.begin(pc_, fast_.stack_pointer());
   std::array<std::uint8_t, 4> bytes{};
   for (unsigned done = 0; done < length_of(bytes[0]); done += 2) {
     const Address address = (pc_ + done) & fast_.address_mask;
-    if (!fast_.pmp.allows(address, 2, Pmp::Access::execute))
-      return take(Trap::denial(Exception::fetch_fault, address));
+    if (!fast_.pmp.allows(address, 2, Pmp::Access::execute)) {
+      take(Trap::denial(Exception::fetch_fault, address));
+      return false;
+    }
     const Status status =
         fetch_.fetch(address, std::span(bytes).subspan(done).first<2>(), privileged_.mode());
-    if (status != Status::ok) return take(trap_for(status, Exception::fetch_fault, address));
+    if (status != Status::ok) {
+      take(trap_for(status, Exception::fetch_fault, address));
+      return false;
+    }
   }
   fast_.code.drop_if_large();
-  Decoded& entry = fast_.code.at(pc_);
-  if (fast_.decode_cached(entry, time_.now())) return;
-  fast_.decode_word(entry, low_unsigned(loaded_value(Op::lwu, bytes.data())));
-  held_ = &entry;
+  if (fast_.has_code(pc_, time_.now())) return true;
+  held_ = &fast_.code.at(pc_);
+  fast_.decode_word(*held_, low_unsigned(loaded_value(Op::lwu, bytes.data())));
+  return false;
 }
 
 void Hart::release_held() {
@@ -223,18 +226,9 @@ void Hart::take(const Trap& trap) {
 }
 
 bool Hart::retire(const Decoded& entry) {
-  const Cycle now = time_.now();
-  if (!time_.reach(now)) return false;
-  announce(entry, now);
-  ++fast_.retired;
-  core_.retire_one();
-  if (core_.retirements.note(entry.pc, now, writes_memory(entry.instruction.op)))
-    translated_->forget_all();
-  if (reads_memory(entry.instruction.op)) ++core_.loads;
-  if (writes_memory(entry.instruction.op)) ++core_.stores;
-  time_.skip_to(now + 1);
-  pc_ = (pc_ + length_of(entry.word)) & fast_.address_mask;
-  return true;
+  if (!time_.reach(time_.now())) return false;
+  announce(entry, time_.now());
+  return count_retirement(entry.instruction.op, length_of(entry.word));
 }
 
 }  // namespace sealsim::riscv

@@ -1,6 +1,7 @@
 // One hardware thread: keeps time with the platform, and does all that FastPath leaves to it.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -61,13 +62,16 @@ class Hart final : public HartState {
   // hart.cpp
   /// Takes a trap, sleeps, or issues instructions in the cycles before `limit`.
   void step(Cycle limit);
-  [[nodiscard]] Cycle next_event() const;
-  void issue_until(Cycle limit);
+  [[nodiscard]] Cycle next_event() const {
+    return std::min(inputs_.next_change(), alarm_ ? alarm_->cycle : never);
+  }
+  void issue_until(Cycle limit, FastPath::UntilJump jump = FastPath::UntilJump::no);
   void charge_fast_path(std::uint64_t retired);
   /// Charges the cycles up to the fast path's in which it retired nothing.
   void charge_fast_stalls();
   void report_watched();
-  void fetch();
+  /// Brings the instruction at `pc_` into the cache. False if it traps, or has to be `held_`.
+  bool fetch();
   void release_held();
   void serve_to_host();
   void sleep();
@@ -75,6 +79,25 @@ class Hart final : public HartState {
   [[nodiscard]] Trap trap_for(Status status, Exception fault, Address address);
   /// False if the run stops first.
   bool retire(const Decoded& entry);
+  /// The same without telling observers.
+  bool count_retirement(Op op, unsigned length) {
+    const Cycle now = time_.now();
+    if (!time_.reach(now)) return false;
+    ++fast_.retired;
+    core_.retire_one();
+    if (core_.retirements.note(pc_, now, writes_memory(op))) translated_->forget_all();
+    if (reads_memory(op)) ++core_.loads;
+    if (writes_memory(op)) ++core_.stores;
+    time_.skip_to(now + 1);
+    pc_ = (pc_ + length) & fast_.address_mask;
+    return true;
+  }
+
+  // hart_translated.cpp
+  void issue_translated(Cycle limit);
+  void charge_translated(const translate::Stop& stop);
+  /// For the load or store at `pc_`, which issues now. Returns whether blocks may go on after it.
+  bool serve_access();
 
   // hart_inspect.cpp
   void announce(const Decoded& entry, Cycle cycle) const;

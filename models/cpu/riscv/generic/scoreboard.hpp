@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include "cpu/riscv/generic/pipeline.hpp"
 
@@ -18,6 +19,7 @@ class Scoreboard {
   static constexpr unsigned float_unit = register_count;
   /// and when the divisions and square roots among them will.
   static constexpr unsigned float_divider = register_count + 1;
+  static constexpr unsigned entries = register_count + 2;
 
   [[nodiscard]] Cycle operator[](unsigned entry) const { return ready_[entry]; }
 
@@ -43,17 +45,14 @@ class Scoreboard {
     return pipeline.float_pipelined ? now + 1 : done;
   }
 
-  /// Calls `visit(entry, cycles left)` for each result that is not ready in cycle `now`. Time must
-  /// not go back afterwards.
-  void for_each_pending(Cycle now, auto visit) {
+  /// Calls `visit(entry, cycles left)` for each result that is not ready in cycle `now`, and
+  /// forgets it.
+  void take_pending(Cycle now, auto visit) {
     for (unsigned word = 0; word < maybe_pending_.size(); ++word) {
-      for (std::uint64_t rest = maybe_pending_[word]; rest != 0; rest &= rest - 1) {
+      for (auto rest = std::exchange(maybe_pending_[word], 0); rest != 0; rest &= rest - 1) {
         const unsigned entry = (64 * word) + static_cast<unsigned>(std::countr_zero(rest));
-        if (ready_[entry] > now && entry != discard) {
-          visit(entry, ready_[entry] - now);
-        } else {
-          maybe_pending_[word] &= ~(rest & -rest);
-        }
+        const Cycle left = std::exchange(ready_[entry], 0) - now;
+        if (left > 0 && entry != discard) visit(entry, left);
       }
     }
   }
@@ -61,7 +60,7 @@ class Scoreboard {
  private:
   static constexpr bool uses_float_divider(Op op) { return op == Op::fdiv || op == Op::fsqrt; }
 
-  std::array<Cycle, register_count + 2> ready_{};
+  std::array<Cycle, entries> ready_{};
   std::array<std::uint64_t, 2> maybe_pending_{};  ///< A bit for each entry, to save a search.
 };
 

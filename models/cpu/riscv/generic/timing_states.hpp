@@ -2,6 +2,8 @@
 // such set a number, for translate::Position.
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
 #include <map>
 #include <vector>
@@ -15,15 +17,18 @@ class TimingStates {
   /// The state in which nothing is pending.
   static constexpr std::uint64_t idle = 0;
 
-  std::uint64_t number_of(Scoreboard& scoreboard, Cycle now) {
-    pending_.clear();
-    scoreboard.for_each_pending(now, [this](unsigned entry, Cycle left) {
-      pending_.push_back((entry << 16U) | static_cast<Pending>(left));
+  [[nodiscard]] std::uint64_t number_of(Scoreboard scoreboard, Cycle now) {
+    return take(scoreboard, now);
+  }
+
+  /// Empties the scoreboard, and returns the number of the state that it had in cycle `now`.
+  std::uint64_t take(Scoreboard& scoreboard, Cycle now) {
+    std::size_t count = 0;
+    scoreboard.take_pending(now, [&](unsigned entry, Cycle left) {
+      pending_[count++] = (entry << 16U) | static_cast<Pending>(left);
     });
-    if (pending_.size() <= 1) return pending_.empty() ? idle : pending_.front();
-    const auto [found, is_new] = numbers_.try_emplace(pending_, first_listed + lists_.size());
-    if (is_new) lists_.push_back(&found->first);
-    return found->second;
+    if (count <= 1) return count == 0 ? idle : pending_.front();
+    return number_of_list(count);
   }
 
   /// Adds the results of state `number` to `scoreboard`, as seen in cycle `now`.
@@ -41,7 +46,14 @@ class TimingStates {
   using Pending = std::uint32_t;
   static constexpr std::uint64_t first_listed = std::uint64_t{1} << 32U;
 
-  std::vector<Pending> pending_;
+  [[gnu::noinline]] std::uint64_t number_of_list(std::size_t count) {
+    const auto [found, is_new] = numbers_.try_emplace({pending_.begin(), pending_.begin() + count},
+                                                      first_listed + lists_.size());
+    if (is_new) lists_.push_back(&found->first);
+    return found->second;
+  }
+
+  std::array<Pending, Scoreboard::entries> pending_{};
   std::map<std::vector<Pending>, std::uint64_t> numbers_;
   std::vector<const std::vector<Pending>*> lists_;
 };

@@ -2,8 +2,6 @@
 
 #include <bit>
 
-#include "cpu/riscv/generic/block_writer.hpp"
-
 namespace sealsim::riscv {
 namespace {
 
@@ -38,43 +36,9 @@ TranslatedPath::TranslatedPath(FastPath& path)
   };
 }
 
-void TranslatedPath::run_blocks(Address pc, Cycle from, Cycle until) {
-  using enum translate::Reason;
-  now_ = from;
-  const translate::Stop& stop =
-      translator_.run({pc, states_.number_of(path_.scoreboard, from)}, from, until);
-  if (stop.now != from) take_over(stop, from);
-  switch (stop.reason) {
-    case access:
-      return path_.halt_for_hart(stop.at.pc, stop.now);
-    case unusual:
-      return path_.proceed(stop.at.pc, stop.now, stop.now + 1);
-    case out_of_time:
-      return path_.proceed(stop.at.pc, stop.now, until);
-    default:
-      return path_.proceed(stop.at.pc, stop.now, until, FastPath::UntilJump::yes);
-  }
-}
-
-void TranslatedPath::take_over(const translate::Stop& stop, Cycle from) {
-  // The blocks may have overwritten a register whose result was pending.
-  Scoreboard& scoreboard = path_.scoreboard;
-  scoreboard.for_each_pending(from, [&](unsigned entry, Cycle) { scoreboard.set(entry, 0); });
-  states_.apply(stop.at.timing_state, stop.now, scoreboard);
-
-  const translate::Tally& tally = stop.tally;
+std::uint64_t TranslatedPath::count_coupled(const translate::Tally& tally) {
   FastPath::Counts& counts = path_.counts;
-  path_.retired += tally[tallied::retired];
-  counts.load_hits += tally[tallied::loads];
-  counts.store_hits += tally[tallied::stores];
-  counts.branches += tally[tallied::branches];
-  counts.mispredictions += tally[tallied::mispredictions];
-  counts.bubbles += tally[tallied::bubbles];
-  if (path_.has_coupled) count_coupled(tally);
-}
-
-void TranslatedPath::count_coupled(const translate::Tally& tally) {
-  FastPath::Counts& counts = path_.counts;
+  std::uint64_t all_fetches = 0;
   std::size_t index = 0;
   for (CoupledMemory& memory : path_.coupled.all()) {
     const std::size_t first = tallied::of_coupled(index++);
@@ -88,8 +52,9 @@ void TranslatedPath::count_coupled(const translate::Tally& tally) {
     counts.coupled_stores += stores;
     counts.load_hits -= loads;
     counts.store_hits -= stores;
-    path_.coupled_fetches += fetches;
+    all_fetches += fetches;
   }
+  return all_fetches;
 }
 
 void TranslatedPath::note_store(Address address) {

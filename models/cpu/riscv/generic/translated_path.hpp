@@ -1,8 +1,9 @@
-// Runs hot code as translated blocks, and leaves the rest to FastPath's handlers.
+// Connects the Translator to the state that FastPath's handlers use.
 #pragma once
 
 #include <unordered_set>
 
+#include "cpu/riscv/generic/block_writer.hpp"
 #include "cpu/riscv/generic/fast_path.hpp"
 #include "cpu/riscv/generic/timing_states.hpp"
 #include "cpu/translate/translator.hpp"
@@ -11,15 +12,38 @@ namespace sealsim::riscv {
 
 class TranslatedPath {
  public:
+  /// Hardly a block fits in fewer cycles.
+  static constexpr Cycle shortest_run = 8;
+
   explicit TranslatedPath(FastPath& path);
 
-  /// Does what FastPath::proceed does, but may halt out of time before `until`.
-  void proceed(Address pc, Cycle from, Cycle until) {
-    if (until - from >= shortest_run && is_usable()) return run_blocks(pc, from, until);
-    path_.proceed(pc, from, until);
+  /// Only the handlers check PMP, and report to a profiler or a debugger.
+  [[nodiscard]] bool is_usable() const {
+    return fits_in_tally_ && translator_.is_on() && !path_.checks_pmp &&
+           !path_.core.account.profile.is_on() && !path_.core.debug.is_attached();
   }
 
-  /// Must follow each store of the hart's.
+  /// Runs blocks, perhaps none, as Translator::run does. Updates the registers and the scoreboard.
+  const translate::Stop& run(Address pc, Cycle from, Cycle until) {
+    now_ = from;
+    const translate::Stop& stop =
+        translator_.run({pc, states_.take(path_.scoreboard, from)}, from, until);
+    states_.apply(stop.at.timing_state, stop.now, path_.scoreboard);
+    return stop;
+  }
+
+  /// Counts what the blocks did apart from time. Returns how many of their instructions came from
+  /// tightly coupled memory.
+  std::uint64_t count_events(const translate::Tally& tally) {
+    FastPath::Counts& counts = path_.counts;
+    counts.load_hits += tally[tallied::loads];
+    counts.store_hits += tally[tallied::stores];
+    counts.branches += tally[tallied::branches];
+    counts.mispredictions += tally[tallied::mispredictions];
+    return path_.has_coupled ? count_coupled(tally) : 0;
+  }
+
+  /// Must follow a store of the hart's to an address that FastPath watches.
   void note_store(Address address);
   /// For when the instructions that the ProgramWatch covers have changed. No decoded entry may be
   /// in use.
@@ -29,17 +53,7 @@ class TranslatedPath {
   }
 
  private:
-  /// Hardly a block fits in fewer cycles.
-  static constexpr Cycle shortest_run = 8;
-
-  /// Only the handlers check PMP, and report to a profiler or a debugger.
-  [[nodiscard]] bool is_usable() const {
-    return fits_in_tally_ && translator_.is_on() && !path_.checks_pmp &&
-           !path_.core.account.profile.is_on() && !path_.core.debug.is_attached();
-  }
-  void run_blocks(Address pc, Cycle from, Cycle until);
-  void take_over(const translate::Stop& stop, Cycle from);
-  void count_coupled(const translate::Tally& tally);
+  std::uint64_t count_coupled(const translate::Tally& tally);
 
   FastPath& path_;
   bool fits_in_tally_;

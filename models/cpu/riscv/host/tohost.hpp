@@ -17,6 +17,7 @@ class ToHost {
   /// Empty if the program has no such symbol.
   [[nodiscard]] AddressRange range() const { return to_host_.range; }
 
+  [[nodiscard]] bool has_registers() const { return has_registers_; }
   /// Where there is no memory for `tohost` or `fromhost`, it is a register of the core. Carries out
   /// a load or store if it is to such a register, and says whether it was.
   bool access_register(Command command, Address address, std::span<std::uint8_t> bytes) {
