@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "cpu/riscv/isa/csr.hpp"
+#include "sealsim/short_cuts.hpp"
 
 namespace sealsim::riscv {
 
@@ -37,6 +38,7 @@ Cycle Hart::run() {
   for (Observer* observer : simulation_.observers()) {
     if (observer->wants_retirements()) watchers_.push_back(observer);
   }
+  steps_singly_ = !watchers_.empty() || !short_cuts().fast_paths;
   if (kernel_ != nullptr) {
     const Value isa = privileged_.peek(csr::misa, {}).value_or(0);
     privileged_.start_in_user_mode();
@@ -74,7 +76,7 @@ void Hart::step(Cycle limit) {
   }
   if (asleep_) return sleep();
 
-  if (held_ != nullptr || !watchers_.empty() || core_.interrupt_latency.awaits(pc_))
+  if (held_ != nullptr || steps_singly_ || core_.interrupt_latency.awaits(pc_))
     return issue_until(now + 1);
   limit = std::min({limit, next_event(), std::max(time_.horizon(), now + 1)});
   if (limit - now >= TranslatedPath::shortest_run && translated_->is_usable())

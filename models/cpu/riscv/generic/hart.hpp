@@ -146,6 +146,7 @@ class Hart final : public HartState {
   std::optional<TranslatedPath> translated_;  ///< Made once `fast_` knows what to watch.
   std::unique_ptr<Wakeup> wakeup_;
   std::vector<Observer*> watchers_;  ///< The observers that want retirements.
+  bool steps_singly_ = false;        ///< Whether each step is of one cycle at most.
 
   Address pc_;
   std::optional<Address> reservation_;
