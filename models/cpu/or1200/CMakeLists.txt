@@ -2,7 +2,7 @@ target_sources(sealsim_models PRIVATE
   fast/decoded_code.cpp
   fast/fast_handlers.cpp
   fast/fast_path.cpp
-  fast/short_cuts.cpp
+  fast/instruction_stepper.cpp
   host/caller_memory.cpp
   host/host_calls.cpp
   inspect/debug_view.cpp

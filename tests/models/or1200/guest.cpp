@@ -2,7 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "cpu/or1200/cycle_by_cycle.hpp"
+#include <utility>
+
 #include "sealsim/model.hpp"
 
 namespace sealsim::test {
@@ -64,11 +65,14 @@ Outcome Assembly::run(const Settings& set, const std::string& config) const {
   return outcome;
 }
 
-Outcome simulate_slowly(Bench bench) {
-  or1200::CycleByCycle marker;
-  bench.options.observers.push_back(&marker);
-  return simulate(bench);
+Outcome simulate_with(const ShortCuts& chosen, const Bench& bench) {
+  const ShortCuts usual = std::exchange(short_cuts(), chosen);
+  Outcome outcome = simulate(bench);
+  short_cuts() = usual;
+  return outcome;
 }
+
+Outcome simulate_slowly(const Bench& bench) { return simulate_with({.fast_paths = false}, bench); }
 
 void pulse_interrupt(Master& master) {
   Model& core = *master.simulation.find("cpu");

@@ -1,18 +1,15 @@
 #include "cpu/or1200/fast/decoded_code.hpp"
 
-#include <algorithm>
-#include <limits>
-#include <span>
 #include <utility>
 
 namespace sealsim::or1200 {
 
-DecodedCode::DecodedCode(CachePort& cache, AddressRange qmem, Decoded::Handler unprepared)
-    : cache_(cache), qmem_(qmem), unprepared_(unprepared), lines_(&cache) {
+DecodedCode::DecodedCode(CachePort& cache, AddressRange qmem)
+    : cache_(cache), qmem_(qmem), lines_(&cache) {
   for (const CachePort::Line& line : cache.lines()) lines_.exchange(line, line.base);
   cache.on_line_change([this](const CachePort::Line& line) {
-    update(lines_.exchange(line, line.base), nullptr);
-    update(line.base, line.bytes);
+    for (Decoded& entry : entries_of(lines_.exchange(line, line.base))) entry.is_cached = false;
+    note_arrival(line);
   });
 }
 
@@ -24,35 +21,37 @@ DecodedCode::Page& DecodedCode::find_or_add(std::uint32_t number) {
   for (Decoded& entry : page) {
     entry.instruction = zero;
     entry.pc = std::exchange(pc, pc + 4);
-    entry.handler = unprepared_;
   }
   for (std::uint32_t offset = 0; offset < page_bytes; offset += cache_.geometry().line_bytes) {
     const CachePort::Line* const line = cache_.probe(page.front().pc + offset);
-    if (line != nullptr) update(line->base, line->bytes);
+    if (line != nullptr) note_arrival(*line);
   }
   return page;
 }
 
-[[gnu::flatten]] void DecodedCode::update(Address base, const std::uint8_t* bytes) {
-  if (base > std::numeric_limits<std::uint32_t>::max() || qmem_.contains(base)) return;
-  Page* const page = pages_.find(base / page_bytes);
-  if (page == nullptr) return;
+inline std::span<Decoded> DecodedCode::entries_of(Address base) {
+  if (base == CachePort::no_line || qmem_.contains(base)) return {};
+  Page* page = pages_.recent(base / page_bytes);
+  if (page == nullptr) page = pages_.find(base / page_bytes);
+  if (page == nullptr) return {};
+  return std::span(*page).subspan((base % page_bytes) / 4, cache_.geometry().line_bytes / 4);
+}
 
-  constexpr std::size_t reach = 4;
-  const std::size_t first = (base % page_bytes) / 4;
-  const std::size_t before = std::min(first, reach);
-  const Decoded::Handler unprepared = unprepared_;
-  for (Decoded& entry : std::span(*page).subspan(first - before, before)) {
-    entry.handler = unprepared;
+inline void DecodedCode::note_arrival(const CachePort::Line& line) {
+  const std::uint8_t* bytes = line.bytes;
+  for (Decoded& entry : entries_of(line.base)) {
+    const std::uint32_t word = read_word(std::exchange(bytes, bytes + 4));
+    entry.is_cached = true;
+    if (word != entry.word) [[unlikely]]
+      replace_word(entry, word);
   }
-  for (Decoded& entry : std::span(*page).subspan(first, cache_.geometry().line_bytes / 4)) {
-    entry.handler = unprepared;
-    entry.is_cached = bytes != nullptr;
-    if (bytes == nullptr) continue;
-    // A line that comes back is nearly always as it was.
-    const std::uint32_t word = read_word(bytes + (entry.pc - base));
-    if (word != std::exchange(entry.word, word)) entry.instruction = decode(word);
-  }
+}
+
+[[gnu::noinline]] void DecodedCode::replace_word(Decoded& entry, std::uint32_t word) {
+  entry.word = word;
+  entry.instruction = decode(word);
+  entry.handler = &unprepared;
+  if (entry.pc % page_bytes != 0) (&entry)[-1].handler = &unprepared;
 }
 
 }  // namespace sealsim::or1200

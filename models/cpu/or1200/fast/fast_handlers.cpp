@@ -22,13 +22,7 @@ struct Variant {
   bool in_slot;
   bool plain;  ///< See HandlerState::is_plain.
   bool profiled = false;
-  /// The operation of the next entry, if this handler runs that too and so saves an indirect jump.
-  Op then = Op::bubble;
 };
-
-template <Op op, Variant variant>
-[[gnu::always_inline]] inline void step(HandlerState& state, Registers& regs, Decoded* at,
-                                        Cycle now, Decoded* target);
 
 void halt(HandlerState& state, Halt why, Decoded* at, Cycle now, Decoded* target) {
   state.halt = why;
@@ -74,11 +68,7 @@ template <Variant variant>
   if constexpr (!variant.plain) note_fetches(state, at, variant.in_slot ? target : nullptr);
   if constexpr (variant.in_slot) ++state.counts.branch_stalls;
   Decoded* const next = variant.in_slot ? target : at + 1;
-  if constexpr (variant.then == Op::bubble) {
-    next->handler(state, regs, next, end, target);
-  } else {
-    step<variant.then, Variant{false, variant.plain}>(state, regs, next, end, target);
-  }
+  next->handler(state, regs, next, end, target);
 }
 
 template <Op op, Variant variant>
@@ -113,8 +103,8 @@ template <Op op, Variant variant>
   // Keeping the low bits makes a misaligned address match no line.
   const std::uint32_t base = address & (state.base_mask | (access_bytes(op) - 1));
   if ((!variant.plain && line == nullptr) || line->base != base ||
-      now < (is_load(op) ? state.loads_from : state.stores_from)) [[unlikely]] {
-    halt<variant>(state, Halt::access, at, now, target);
+      (is_store(op) && !state.holds_stores)) [[unlikely]] {
+    halt<variant>(state, Halt::unusual, at, now, target);
     return;
   }
 
@@ -133,8 +123,6 @@ template <Op op, Variant variant>
   go_on<variant>(state, regs, at, end, target);
 }
 
-void unprepared(HandlerState& state, Registers& regs, Decoded* at, Cycle now, Decoded* target);
-
 /// Prepares the entry that a branch has to land on, and lets the branch try again.
 [[gnu::noinline]] void prepare_landing(HandlerState& state, Registers& regs, Decoded* at, Cycle now,
                                        Decoded* landing) {
@@ -148,7 +136,8 @@ void unprepared(HandlerState& state, Registers& regs, Decoded* at, Cycle now, De
 template <Op op, Variant variant, bool taken>
 [[gnu::always_inline]] inline void branch_to(HandlerState& state, Registers& regs, Decoded* at,
                                              Cycle now, Decoded* landing) {
-  if (landing->handler == &unprepared) [[unlikely]] {
+  if (landing->handler == &unprepared || !landing[0].is_cached || !landing[1].is_cached)
+      [[unlikely]] {
     prepare_landing(state, regs, at, now, landing);
     return;
   }
@@ -186,8 +175,21 @@ template <Op op, Variant variant>
   }
 }
 
+constexpr bool is_computed_or_accessed(Op op) {
+  return is_single_cycle(op) || is_multiply(op) || is_divide(op) || is_access(op);
+}
+
+bool lookups_hit(Op op, const Decoded* at) {
+  if (!at[2].is_cached) return false;
+  return is_single_cycle(op) || at[3].is_cached || words_looked_up(op, at[1].op()) == 1;
+}
+
 template <Op op, Variant variant>
-inline void step(HandlerState& state, Registers& regs, Decoded* at, Cycle now, Decoded* target) {
+void step(HandlerState& state, Registers& regs, Decoded* at, Cycle now, Decoded* target) {
+  if constexpr (is_computed_or_accessed(op) && !variant.in_slot) {
+    if (!lookups_hit(op, at)) [[unlikely]]
+      return halt(state, Halt::unusual, at, now, nullptr);
+  }
   if constexpr (is_single_cycle(op) || is_multiply(op) || is_divide(op)) {
     arithmetic<op, variant>(state, regs, at, now, target);
   } else if constexpr (is_access(op)) {
@@ -218,38 +220,6 @@ HandlerState::Handlers handlers_for(bool plain, bool profiled) {
   return plain ? handlers<Variant{in_slot, true}> : handlers<Variant{in_slot, false}>;
 }
 
-/// Most of compiled code is made of these, of comparisons, and of branches.
-constexpr bool is_frequent(Op op) {
-  using enum Op;
-  return op == add || op == addi || op == andi || op == or_ || op == ori || op == xor_ ||
-         op == movhi || op == sll || op == srl || op == mul || op == lwz || op == sw;
-}
-
-constexpr bool leads_pairs(Op op) {
-  return is_frequent(op) || (op >= Op::sfeq && op <= Op::sflesi);
-}
-
-template <Op first, Op second>
-constexpr Decoded::Handler pair_handler() {
-  if constexpr (second == Op::bf || second == Op::bnf ||
-                (is_frequent(first) && is_frequent(second))) {
-    return &step<first, Variant{false, true, false, second}>;
-  } else {
-    return nullptr;
-  }
-}
-
-template <Op first>
-constexpr auto pairs_led_by = for_each_op([]<Op second>() { return pair_handler<first, second>(); },
-                                          all_ops);
-
-constexpr auto pairs = for_each_op(
-    []<Op first>() -> const Decoded::Handler* {
-      if constexpr (leads_pairs(first)) return pairs_led_by<first>.data();
-      return nullptr;
-    },
-    all_ops);
-
 /// Leaves the instruction to the pipeline if its frame reaches into the heap.
 void make_frame(HandlerState& state, Registers& regs, Decoded* at, Cycle now, Decoded* target) {
   const Instruction& in = at->instruction;
@@ -263,30 +233,13 @@ bool may_make_frame(const HandlerState& state, const Decoded& entry) {
   return state.watch.stack().is_active() && may_lower_stack(entry.instruction);
 }
 
-/// Gives `first` a handler that runs its successor too, if both can run and there is one.
-void try_to_pair(const HandlerState& state, Decoded& first) {
-  const Decoded& second = (&first)[1];
-  const auto runs = [&state](const Decoded& entry) {
-    return entry.handler != &unprepared && entry.handler != &make_frame &&
-           entry.handler != state.in_sequence[index_of(Op::illegal)];
-  };
-  const Decoded::Handler* const row = pairs[index_of(first.instruction.op)];
-  if (!state.is_plain || state.profile.is_on() || row == nullptr || !runs(first) || !runs(second))
-    return;
-  if (const Decoded::Handler pair = row[index_of(second.instruction.op)]) first.handler = pair;
+/// Whether the step of `entry` can run here, given that its lookups hit.
+bool is_runnable(const Decoded& entry) {
+  if (is_branch(entry.op())) return true;  // It checks where it lands when it knows.
+  return same_page(entry.pc, entry.pc + 12) && (&entry)[1].op() != Op::rfe;
 }
 
-/// Whether the step of `entry` can run here: whether all that it looks up hits, within the page.
-bool is_runnable(const Decoded& entry) {
-  const Op op = entry.instruction.op;
-  if (is_branch(op)) return true;  // It checks where it lands when it knows.
-  if (!same_page(entry.pc, entry.pc + 12) || !(&entry)[2].is_cached) return false;
-  const Op next = (&entry)[1].instruction.op;
-  if (next == Op::rfe) return false;
-  // A longer step looks one word further, unless it is an access and a branch has paused fetching.
-  const bool pauses = is_access(op) && is_branch(next);
-  return is_single_cycle(op) || pauses || (&entry)[3].is_cached;
-}
+}  // namespace
 
 void unprepared(HandlerState& state, Registers& regs, Decoded* at, Cycle now, Decoded* target) {
   if (state.can_land_on(*at)) {
@@ -295,10 +248,6 @@ void unprepared(HandlerState& state, Registers& regs, Decoded* at, Cycle now, De
     halt(state, Halt::unusual, at, now, nullptr);
   }
 }
-
-}  // namespace
-
-Decoded::Handler unprepared_handler() { return &unprepared; }
 
 HandlerState::HandlerState(DecodedCode& decoded, CachePort& fetch, CachePort& data,
                            ProcessorCore& core)
@@ -311,6 +260,7 @@ HandlerState::HandlerState(DecodedCode& decoded, CachePort& fetch, CachePort& da
       is_plain(data.geometry().ways == 1 && !fetch.geometry().tracks_use),
       in_sequence(handlers_for<false>(is_plain, profile.is_on())),
       in_slot(handlers_for<true>(is_plain, profile.is_on())),
+      holds_stores(data.geometry().write_back),
       lines(data.lines().data()),
       bytes(data.lines().front().bytes),
       byte_mask((data.geometry().sets * data.geometry().line_bytes) - 1),
@@ -318,10 +268,10 @@ HandlerState::HandlerState(DecodedCode& decoded, CachePort& fetch, CachePort& da
       line_shift(static_cast<std::uint32_t>(std::countr_zero(data.geometry().line_bytes))) {}
 
 bool HandlerState::can_land_on(Decoded& entry) {
-  if (entry.handler != &unprepared) return true;
   if (!same_page(entry.pc, entry.pc + 8) || !entry.is_cached || !(&entry)[1].is_cached) {
     return false;
   }
+  if (entry.handler != &unprepared) return true;
   const Instruction& in = entry.instruction;
   if (in.op == Op::rfe) return false;  // It has no delay slot: a bubble follows it.
   if (is_branch(in.op) && !is_indirect(in.op)) entry.target = &code.at(entry.pc + in.immediate);
@@ -334,8 +284,6 @@ bool HandlerState::can_land_on(Decoded& entry) {
   entry.handler = runs && may_make_frame(*this, entry)
                       ? &make_frame
                       : in_sequence[index_of(runs ? in.op : Op::illegal)];
-  try_to_pair(*this, entry);
-  if (same_page(entry.pc, entry.pc - 4)) try_to_pair(*this, (&entry)[-1]);
   return true;
 }
 
@@ -349,14 +297,6 @@ void HandlerState::proceed(Registers& regs) {
   const Decoded::Handler handler =
       target != nullptr ? in_slot[index_of(at->instruction.op)] : at->handler;
   handler(*this, regs, at, now, target);
-}
-
-void HandlerState::step_past_access(Cycle retired) {
-  note_fetches(*this, at, target);
-  access_ended = retired + 1;
-  now = access_ended + (target != nullptr ? 1 : 0);
-  at = target != nullptr ? target : at + 1;
-  target = nullptr;
 }
 
 }  // namespace sealsim::or1200

@@ -13,8 +13,7 @@ namespace sealsim::or1200 {
 struct HandlerState {
   enum class Halt : std::uint8_t {
     out_of_time,
-    access,   ///< A load or store that is no simple hit.
-    unusual,  ///< Something that only the pipeline can do.
+    unusual,  ///< Something that the fast path cannot do.
   };
 
   struct Counts {
@@ -33,12 +32,8 @@ struct HandlerState {
   void start(Decoded& first, Cycle cycle);
   /// Runs from `at` until a handler halts, which leaves `at`, `target` and `now` at its own step.
   void proceed(Registers& regs);
-  /// Moves on from a load or store that retired in cycle `retired`.
-  void step_past_access(Cycle retired);
 
-  Cycle limit = 0;  ///< No step may last into this cycle.
-  Cycle loads_from = 0;
-  Cycle stores_from = 0;
+  Cycle limit = 0;          ///< No step may last into this cycle.
   Cycle access_ended = -1;  ///< The cycle after the latest load or store.
   Counts counts;
 
@@ -56,6 +51,7 @@ struct HandlerState {
   bool is_plain;  ///< The data cache is direct mapped, and the other keeps no order of use.
   Handlers in_sequence;
   Handlers in_slot;
+  bool holds_stores;  ///< The data cache is write-back, so that a store can hit without a transfer.
 
   // For a direct-mapped data cache, whose lines' bytes are one array.
   CachePort::Line* lines;
@@ -64,7 +60,5 @@ struct HandlerState {
   std::uint32_t base_mask;
   std::uint32_t line_shift;
 };
-
-Decoded::Handler unprepared_handler();
 
 }  // namespace sealsim::or1200

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "cpu/or1200/units/tlb.hpp"
 #include "sealsim/types.hpp"
 
 namespace sealsim::or1200 {
@@ -23,12 +22,6 @@ struct FetchSchedule {
   void rest_until(Cycle cycle) {
     lookup = std::max(lookup, cycle);
     follows_hit = false;
-  }
-
-  /// Is given its next address in cycle `now`. A new page costs a cycle.
-  void turn_to(std::uint32_t next, Cycle now) {
-    if (!same_page(address, next)) rest_until(now + 2);
-    address = next;
   }
 };
 

@@ -23,6 +23,7 @@ struct Registers {
   friend bool operator==(const Registers&, const Registers&) = default;
 };
 
+inline constexpr unsigned stack_pointer_register = 1;
 inline constexpr unsigned link_register = 9;
 
 namespace alu {

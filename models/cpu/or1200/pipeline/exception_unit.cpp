@@ -4,8 +4,6 @@
 
 #include <utility>
 
-#include "cpu/or1200/pipeline/watched_instruction.hpp"
-
 namespace sealsim::or1200 {
 
 void ExceptionUnit::trap_alarm(const Alarm& alarm) {

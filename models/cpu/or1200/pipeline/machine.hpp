@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "cpu/common/processor_core.hpp"
 #include "cpu/or1200/isa/exception.hpp"
@@ -70,6 +71,15 @@ struct Machine {
   SystemRegisters system{regs, {core.fetch_route.cache, core.data_route.cache, has_mac}};
   Counter fetch_tlb_misses{&core, "itlb_misses", "instruction TLB misses"};
   Counter data_tlb_misses{&core, "dtlb_misses", "data TLB misses"};
+  std::vector<Observer*> tracers{};  ///< Those observers that want every retirement.
+
+  /// Counts the instruction in `slot`, which leaves the execute stage in cycle `now`.
+  void retire(const Slot& slot, Cycle now) {
+    core.retire_one();
+    for (Observer* tracer : tracers) {
+      tracer->retired({now, slot.pc, slot.word, &disassemble, is_store(slot.op())});
+    }
+  }
 
   [[nodiscard]] Privilege privilege() const {
     return system.mode().has(Mode::supervisor) ? Privilege::supervisor : Privilege::user;

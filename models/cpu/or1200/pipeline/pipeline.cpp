@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "cpu/or1200/cycle_by_cycle.hpp"
 #include "cpu/or1200/isa/hooks.hpp"
 #include "cpu/or1200/pipeline/watched_instruction.hpp"
+#include "sealsim/short_cuts.hpp"
 
 namespace sealsim::or1200 {
 
@@ -18,27 +18,27 @@ Pipeline::Pipeline(Machine& machine, HostCalls& host_calls, const Options& optio
       data_(machine, options.store_buffer_entries),
       exceptions_(machine, options.alarm_vector) {}
 
-void Pipeline::choose_ways() {
-  bool may_take_short_cuts = FastPath::suits(machine_) && !machine_.core.debug.is_attached();
+void Pipeline::choose_short_cuts() {
   for (Observer* observer : machine_.simulation.observers()) {
-    if (dynamic_cast<CycleByCycle*>(observer) != nullptr) may_take_short_cuts = false;
-    if (observer->wants_retirements()) tracers_.push_back(observer);
+    if (observer->wants_retirements()) machine_.tracers.push_back(observer);
   }
-  if (may_take_short_cuts) {
-    fast_path_.emplace(machine_, data_, [this](Cycle now) {
-      account_.look_ahead();
-      update_deadline(now, account_.horizon());
-      return deadline_;
-    });
+  if (short_cuts().fast_paths && InstructionStepper::suits(machine_) &&
+      !machine_.core.debug.is_attached()) {
+    stepper_.emplace(InstructionStepper::Units{machine_, fetch_, data_, exceptions_, loop_watch_});
   }
 }
 
+void Pipeline::take_short_cuts(InstructionStepper& stepper) {
+  if (now_ < product_ready_at_) return;  // The stepper does not know rule E4.
+  if (const std::optional<Cycle> began = stepper.run(stages_, now_)) plan_step(*began);
+}
+
 Cycle Pipeline::run() {
-  choose_ways();
+  choose_short_cuts();
   const bool is_debugged = machine_.core.debug.is_attached();
   machine_.profile.site.pc = next_pc();
   for (;;) {
-    if (!step_.begun && fast_path_) take_short_cuts(*fast_path_);
+    if (!step_.begun && stepper_) take_short_cuts(*stepper_);
     if (!account_.reach(now_, now_)) return now_ - 1;
     if (is_debugged && !step_.begun) stop_for_debugger();
     if (!is_debugged || account_.reach(now_, now_)) cycle();
@@ -46,7 +46,7 @@ Cycle Pipeline::run() {
 }
 
 void Pipeline::charge_open_stall(Cycle end) {
-  if (data_.is_busy()) data_.charge_until(std::min(now_, end));
+  if (data_.is_busy()) data_.charge_until(std::min(now(), end));
 }
 
 [[gnu::flatten]] void Pipeline::cycle() {
@@ -65,21 +65,24 @@ void Pipeline::charge_open_stall(Cycle end) {
   Exception fetch_fault = fetch_.translation_fault(next_address);
   if (fetch_fault == Exception::none) fetch_fault = answer.error;
   const bool answered = answer.has_word || fetch_fault != Exception::none;
-  const bool saves = answered && !fetched_ && !exceptions_.is_redirecting(now_);
-  if (saves) fetched_ = fetched_slot(answer.has_word, fetch_fault);
+  const bool saves = answered && !stages_.fetched && !exceptions_.is_redirecting(now_);
+  if (saves) stages_.fetched = fetched_slot(answer.has_word, fetch_fault);
   const std::uint32_t unanswered_address = fetch_.address();
   const bool fetch_is_steady = fetch_.end_cycle(now_, fetch_demand(next_address, answer.given()));
 
   // A load or store that is done moves on even with no word to follow it.
   Exception exception = early_exception();
   const bool is_aborted = exception != Exception::none && exception != Exception::trap;
-  const bool moves = !is_aborted && is_ready() && (fetched_ || is_access(execute_.op()));
-  const bool was_waiting = fetch_waits_for_access_;
-  fetch_waits_for_access_ = access_precedes_branch() && exception != Exception::alignment;
+  const bool moves =
+      !is_aborted && is_ready() && (stages_.fetched || is_access(stages_.execute.op()));
+  const bool was_waiting = stages_.fetch_waits_for_access;
+  stages_.fetch_waits_for_access =
+      stages_.access_precedes_branch() && exception != Exception::alignment;
 
   std::optional<WatchedInstruction> watched;
   if (moves) {
-    if (is_watched(machine_, execute_)) watched = watched_instruction(machine_, execute_);
+    if (is_watched(machine_, stages_.execute))
+      watched = watched_instruction(machine_, stages_.execute);
     retire();
     if (exception == Exception::none) exception = late_exception();
   } else if (is_aborted) {
@@ -89,7 +92,7 @@ void Pipeline::charge_open_stall(Cycle end) {
   }
   write_system_registers();
 
-  const Instruction executed = execute_.instruction;
+  const Instruction executed = stages_.execute.instruction;
   const bool fences = moves && is_fence();
   if (exception != Exception::none) {
     raise(exception);
@@ -105,7 +108,7 @@ void Pipeline::charge_open_stall(Cycle end) {
   if (moves && machine_.core.retired() >= watch.count_due()) watch.note_count(now_);
   ++now_;
   if (!moves && !saves && !is_flushing && fetch_is_steady &&
-      was_waiting == fetch_waits_for_access_) {
+      was_waiting == stages_.fetch_waits_for_access) {
     skip_quiet_cycles();
   }
 }
@@ -126,15 +129,15 @@ void Pipeline::start_transfers() {
 bool Pipeline::is_ready() {
   if (now_ < ready_at() || step_.awaits_host) return false;
   // These two pass over many cycles at once, in which no transfer of the core's may be due.
-  const bool empties_caches =
-      execute_.op() == Op::hook && execute_.instruction.immediate == hook::empty_caches;
+  const bool empties_caches = stages_.execute.op() == Op::hook &&
+                              stages_.execute.instruction.immediate == hook::empty_caches;
   return (!empties_caches && !is_fence()) ||
          (!fetch_.bus().is_transferring() && !data_.has_buffered_stores());
 }
 
 bool Pipeline::is_fence() const {
   if (!machine_.core.posts_writes()) return false;
-  if (execute_.op() >= Op::msync && execute_.op() <= Op::csync) return true;
+  if (stages_.execute.op() >= Op::msync && stages_.execute.op() <= Op::csync) return true;
   return step_.writes_spr && step_.spr &&
          (step_.spr->group == SprGroup::data_cache || step_.spr->group == SprGroup::fetch_cache);
 }
@@ -143,13 +146,14 @@ std::uint32_t Pipeline::next_fetch_address(const FetchUnit::Answer& answer) cons
   if (exceptions_.is_redirecting(now_)) return exceptions_.vector();
   if (drops_fetch()) return step_.value;
   // A word that finds the previous one still waiting is fetched again.
-  if (!answer.given() || (answer.has_word && fetched_)) return fetch_.address();
+  if (!answer.given() || (answer.has_word && stages_.fetched)) return fetch_.address();
   return step_.is_taken ? step_.value : fetch_.address() + 4;
 }
 
 FetchUnit::Demand Pipeline::fetch_demand(std::uint32_t address, bool answered) const {
   // Nothing is fetched past a delay slot until its branch has reached the execute stage.
-  const bool pauses = (answered && is_branch(decode_.op())) || fetch_waits_for_access_;
+  const bool pauses =
+      (answered && is_branch(stages_.decode.op())) || stages_.fetch_waits_for_access;
   const auto names = [this](SprGroup group) { return step_.spr && step_.spr->group == group; };
   return {.address = address,
           .wanted = !pauses && !exceptions_.holds_fetch(),
@@ -162,26 +166,26 @@ FetchUnit::Demand Pipeline::fetch_demand(std::uint32_t address, bool answered) c
 
 Slot Pipeline::fetched_slot(bool has_word, Exception fault) {
   const std::uint32_t pc = fetch_.address();
-  if (drops_fetch() || decode_.op() == Op::rfe) return {.pc = pc};
+  if (drops_fetch() || stages_.decode.op() == Op::rfe) return {.pc = pc};
   if (fault != Exception::none || !has_word) return {.pc = pc, .fault = fault};
   const std::uint32_t word = fetch_.take_word();
   return {.instruction = decode(word), .pc = pc, .word = word};
 }
 
 void Pipeline::advance(std::uint32_t unanswered_address) {
-  if (step_.is_taken && execute_.op() != Op::rfe) {
-    jump_ = Jump{execute_.pc, step_.value};
-  } else if (!execute_.is_bubble()) {
-    jump_.reset();
+  if (step_.is_taken && stages_.execute.op() != Op::rfe) {
+    stages_.branch = TakenBranch{stages_.execute.pc, step_.value};
+  } else if (!stages_.execute.is_bubble()) {
+    stages_.branch.reset();
   }
-  follows_taken_branch_ = step_.is_taken;
-  execute_ = decode_;
-  if (fetched_) {
-    decode_ = *fetched_;
+  stages_.follows_taken_branch = step_.is_taken;
+  stages_.execute = stages_.decode;
+  if (stages_.fetched) {
+    stages_.decode = *stages_.fetched;
   } else {
-    decode_ = {.pc = unanswered_address, .cause = Stall::fetch};
+    stages_.decode = {.pc = unanswered_address, .cause = Stall::fetch};
   }
-  fetched_.reset();
+  stages_.fetched.reset();
   step_ = {};
 }
 
@@ -192,7 +196,7 @@ void Pipeline::charge_stall(std::uint32_t awaited, Cycle cycles) {
     data_.charge_drain(cycles);
   } else if (now_ >= ready_at()) {
     // The word behind an l.rfe is dropped, and a taken branch waits only for its target's.
-    if (decode_.op() == Op::rfe) awaited = decode_.pc;
+    if (stages_.decode.op() == Op::rfe) awaited = stages_.decode.pc;
     fetch_.charge(drops_fetch() ? step_.value : awaited, cycles);
   } else if (!data_.is_busy()) {  // The data unit keeps its own account.
     account_.add(Stall::execute, cycles);
@@ -201,7 +205,8 @@ void Pipeline::charge_stall(std::uint32_t awaited, Cycle cycles) {
 
 void Pipeline::skip_quiet_cycles() {
   // SPR accesses, hooks, fences and the start of any step may act in cycles of their own choosing.
-  if (step_.spr || execute_.op() == Op::hook || is_fence() || now_ <= step_.first_cycle + 1) return;
+  if (step_.spr || stages_.execute.op() == Op::hook || is_fence() || now_ <= step_.first_cycle + 1)
+    return;
   Cycle until = std::min({account_.horizon(), fetch_.bus().quiet_until(), data_.next_transfer()});
   if (ready_at() >= now_) until = std::min(until, ready_at());
   if (until <= now_) return;

@@ -1,24 +1,24 @@
-// The pipeline, one cycle at a time. This is the model; short_cuts.cpp only saves time.
+// The pipeline, one cycle at a time. This is the reference model: the code in fast/ only saves host
+// time. Rules such as "F3" in the comments of this core are those of docs/or1200-timing.md.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <vector>
 
-#include "cpu/or1200/fast/fast_path.hpp"
+#include "cpu/or1200/fast/instruction_stepper.hpp"
 #include "cpu/or1200/host/host_calls.hpp"
 #include "cpu/or1200/pipeline/exception_unit.hpp"
 #include "cpu/or1200/pipeline/loop_watch.hpp"
 #include "cpu/or1200/pipeline/machine.hpp"
+#include "cpu/or1200/pipeline/stages.hpp"
 #include "cpu/or1200/units/data_unit.hpp"
 #include "cpu/or1200/units/fetch_unit.hpp"
 
 namespace sealsim::or1200 {
 
-/// Only the decode and execute stages hold state that timing depends on, since results are
-/// forwarded. A step is one instruction's or bubble's stay in the execute stage.
+/// A step is one instruction's or bubble's stay in the execute stage.
 class Pipeline {
  public:
   struct Options {
@@ -38,7 +38,9 @@ class Pipeline {
   [[nodiscard]] std::uint32_t next_pc() const;
   /// For a debugger, between two instructions.
   void set_next_pc(std::uint32_t pc);
-  [[nodiscard]] Cycle now() const { return now_; }
+  [[nodiscard]] Cycle now() const {
+    return stepper_ && stepper_->is_running() ? stepper_->now() : now_;
+  }
 
  private:
   /// What the instruction in the execute stage does besides computing.
@@ -54,14 +56,9 @@ class Pipeline {
     std::uint32_t value = 0;
   };
 
-  /// The taken branch whose delay slot has yet to retire.
-  struct Jump {
-    std::uint32_t pc;
-    std::uint32_t target;
-  };
-
   // In pipeline.cpp.
-  void choose_ways();
+  void choose_short_cuts();
+  void take_short_cuts(InstructionStepper& stepper);
   void cycle();
   void stop(StopReason reason, std::string message);
   void start_transfers();
@@ -79,6 +76,8 @@ class Pipeline {
 
   // In execute_stage.cpp.
   void begin_step();
+  /// Works out how long the step takes at least, and where it branches to.
+  void plan_step(Cycle first_cycle);
   void wait_for_accumulator();
   void begin_spr_access();
   void watch_for_loop();
@@ -92,32 +91,14 @@ class Pipeline {
   void run_hook(std::uint32_t code);
 
   // In inspection.cpp.
-  /// Charges what follows to the instruction in the execute stage.
-  void begin_in_profile();
   void stop_for_debugger();
-
-  // In short_cuts.cpp. Those that return false have left the rest to cycle().
-  void take_short_cuts(FastPath& fast_path);
-  void update_deadline(Cycle now, Cycle horizon);
-  void note_transfer();
-  void try_fast_path(FastPath& fast_path);
-  bool run_plain_step(DecodedCode& code);
-  /// Runs a step of several cycles up to the end of the one in which it is ready.
-  bool work_until_ready(DecodedCode& code);
-  /// Stalls up to `until` at most, and returns whether a word comes in the cycle that it reaches.
-  bool await_word(DecodedCode& code, Cycle until);
-  void take_word(DecodedCode& code);
-  void stall_until(Cycle cycle);
 
   [[nodiscard]] Cycle ready_at() const {
     return data_.is_busy() ? data_.done_at() : step_.ready_at;
   }
-  [[nodiscard]] bool access_precedes_branch() const {
-    return is_access(execute_.op()) && is_branch(decode_.op());
-  }
   /// A branch whose delay slot is late has to wait for it, and turns the fetch only then.
   [[nodiscard]] bool drops_fetch() const {
-    return execute_.op() == Op::rfe || (step_.is_taken && !decode_.is_bubble());
+    return stages_.execute.op() == Op::rfe || (step_.is_taken && !stages_.decode.is_bubble());
   }
 
   Machine& machine_;
@@ -127,24 +108,13 @@ class Pipeline {
   DataUnit data_;
   ExceptionUnit exceptions_;
   LoopWatch loop_watch_{machine_};
-  std::vector<Observer*> tracers_;
-  std::optional<FastPath> fast_path_;
+  std::optional<InstructionStepper> stepper_;
 
   Cycle now_ = 0;
-  Slot execute_;
-  Slot decode_;
-  std::optional<Slot> fetched_;  ///< A word that came while the pipeline stood still.
+  Stages stages_;
   Step step_;
-  std::optional<Jump> jump_;
-  bool follows_taken_branch_ = false;
-  bool fetch_waits_for_access_ = false;
   Cycle product_ready_at_ = 0;
   Cycle accumulate_retired_ = -never;
-
-  // While short cuts are being taken.
-  bool follows_schedule_ = false;
-  Cycle deadline_ = 0;      ///< The first cycle that has to be left to cycle().
-  FetchSchedule schedule_;  ///< Stands in for `fetch_`.
 };
 
 }  // namespace sealsim::or1200

@@ -8,8 +8,6 @@
 
 namespace sealsim::or1200 {
 
-inline constexpr std::uint8_t stack_pointer_register = 1;
-
 /// Whether the instruction may make a stack frame.
 constexpr bool may_lower_stack(const Instruction& in) {
   if (in.d != stack_pointer_register || in.a != in.d) return false;

@@ -36,10 +36,6 @@ class DataUnit {
   [[nodiscard]] Cycle done_at() const { return done_at_; }
   [[nodiscard]] Exception fault() const { return fault_; }
   [[nodiscard]] std::uint32_t virtual_address() const { return virtual_address_; }
-  /// The instruction of a load or store that is under way.
-  [[nodiscard]] std::optional<std::uint32_t> access_pc() const {
-    return job_ == Job::access ? std::optional(pc_) : std::nullopt;
-  }
   [[nodiscard]] bool has_qmem(Cycle now) const { return now == qmem_cycle_; }
   /// The physical address, if it is known to be memory's and not a device's.
   [[nodiscard]] std::optional<std::uint32_t> memory_behind(std::uint32_t address) const;

@@ -5,33 +5,21 @@
 namespace sealsim::or1200 {
 
 void FetchBus::issue(Cycle now, std::uint32_t pc) {
-  CachePort* const cache = machine_.core.fetch_route.cache;
+  line_is_new_ = is_burst_ && machine_.core.fetch_route.cache->probe(address_) == nullptr;
   if (is_burst_) {
-    line_is_new_ = cache->probe(address_) == nullptr;
-    response_ = cache->fill(address_, now, AccessKind::fetch, machine_.privilege());
-    words_ = cache->geometry().fill_bytes / 4;
-    ++machine_.core.fetch_route.counts.reads;
-    ++machine_.core.fetch_route.counts.read_misses;
-    if (machine_.profile.is_on()) machine_.profile.fetch_miss(pc);
+    read_line(now, pc);
   } else {
-    line_is_new_ = false;
-    response_ = machine_.core.fetch_route.pass({.address = address_,
-                                                .data = word_,
-                                                .at = now,
-                                                .kind = AccessKind::fetch,
-                                                .privilege = machine_.privilege()});
-    words_ = 1;
+    read_single_word(now);
   }
-  state_ = State::receiving;
-  received_ = 0;
-  next_word_at_ = response_.first_word;
 }
 
-const Response& FetchBus::fill(std::uint32_t address, Cycle now) {
-  address_ = address;
-  is_burst_ = was_wanted_ = true;
-  issue(now, address);
-  return response_;
+void FetchBus::read_single_word(Cycle now) {
+  response_ = machine_.core.fetch_route.pass({.address = address_,
+                                              .data = word_,
+                                              .at = now,
+                                              .kind = AccessKind::fetch,
+                                              .privilege = machine_.privilege()});
+  expect_words(1);
 }
 
 void FetchBus::catch_up(Cycle now) {

@@ -43,7 +43,12 @@ class FetchBus {
   }
 
   /// Requests and issues the line of `address` at once, for a caller that skips cycles.
-  const Response& fill(std::uint32_t address, Cycle now);
+  const Response& fill(std::uint32_t address, Cycle now) {
+    address_ = address;
+    is_burst_ = was_wanted_ = line_is_new_ = true;
+    read_line(now, address);
+    return response_;
+  }
   /// Lets the words of such a fill arrive, up to the start of cycle `now`.
   void catch_up(Cycle now);
   [[nodiscard]] Cycle words_to_come() const {
@@ -64,6 +69,22 @@ class FetchBus {
  private:
   enum class State : std::uint8_t { idle, requesting, receiving, discarding };
 
+  void read_line(Cycle now, std::uint32_t pc) {
+    MemoryRoute& route = machine_.core.fetch_route;
+    response_ = route.cache->fill(address_, now, AccessKind::fetch, machine_.privilege());
+    ++route.counts.reads;
+    ++route.counts.read_misses;
+    if (machine_.profile.is_on()) [[unlikely]]
+      machine_.profile.fetch_miss(pc);
+    expect_words(route.cache->geometry().fill_bytes / 4);
+  }
+  void read_single_word(Cycle now);
+  void expect_words(Cycle words) {
+    state_ = State::receiving;
+    words_ = words;
+    received_ = 0;
+    next_word_at_ = response_.first_word;
+  }
   Arrival take_words(Cycle now);
   void follow(Cycle now, Want want, std::uint32_t address);
   void abandon(Cycle now);

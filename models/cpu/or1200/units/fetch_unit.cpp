@@ -91,14 +91,6 @@ void FetchUnit::invalidate(std::uint32_t address) {
   cache_->maintain(CachePort::Maintenance::invalidate, *line, 0);
 }
 
-void FetchUnit::charge(std::uint32_t address, Cycle cycles) {
-  if (has_missed_) {
-    machine_.charge_fetch(address, cycles, bus_.waits());
-  } else {
-    machine_.core.account.add(Stall::branch, cycles);
-  }
-}
-
 bool FetchUnit::can_follow_schedule() const {
   if (control_.uncached || control_.tags_were_taken || control_.tlb_was_read ||
       control_.tlb_lent_cycles != 0 || machine_.qmem.range.contains(address())) {
@@ -131,9 +123,10 @@ void FetchUnit::resume(const FetchSchedule& schedule, Cycle now) {
     control_.words_left = static_cast<std::uint32_t>(bus_.words_to_come());
     control_.state = control_.words_left > 0 ? State::refill : State::idle;
   }
-  // A miss is on its way to the bus.
+  // A lookup in the past has missed, and its request is on the way to the bus (rule F3).
   for (Cycle missed = schedule.lookup; missed < now; ++missed) {
-    bus_.end_cycle(missed, FetchBus::Want::line, address);
+    const bool cached = cache_->is_cached(address);
+    bus_.end_cycle(missed, cached ? FetchBus::Want::line : FetchBus::Want::word, address);
   }
 }
 

@@ -47,7 +47,13 @@ class FetchUnit {
   void invalidate(std::uint32_t address);
 
   /// Charges cycles in which the pipeline waited for an answer about `address`.
-  void charge(std::uint32_t address, Cycle cycles);
+  void charge(std::uint32_t address, Cycle cycles) {
+    if (has_missed_) {
+      machine_.charge_fetch(address, cycles, bus_.waits());
+    } else {
+      machine_.core.account.add(Stall::branch, cycles);
+    }
+  }
 
   /// Whether schedule() describes it at the start of this cycle, given that its cache is on.
   [[nodiscard]] bool can_follow_schedule() const;

@@ -122,11 +122,6 @@ Exception SystemRegisters::pending_interrupt(Cycle now) {
   return Exception::none;
 }
 
-Cycle SystemRegisters::next_interrupt() const {
-  return std::min(std::max(interrupts_from_, controller_.quiet_until()),
-                  std::max(ticks_from_, timer_.interrupt_at()));
-}
-
 std::uint32_t SystemRegisters::read_status() const {
   return mode_.bits | (regs_.flag ? Mode::flag : 0) | (regs_.carry ? Mode::carry : 0) |
          (regs_.overflow ? Mode::overflow : 0);

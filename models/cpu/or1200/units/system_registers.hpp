@@ -1,6 +1,7 @@
 // The special-purpose registers, and the units that consist of nothing else.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 
@@ -64,7 +65,10 @@ class SystemRegisters {
   /// The interrupt that an instruction retiring in this cycle would be followed by.
   [[nodiscard]] Exception pending_interrupt(Cycle now);
   /// None is pending before this cycle, unless a register is written or a line is set.
-  [[nodiscard]] Cycle next_interrupt() const;
+  [[nodiscard]] Cycle next_interrupt() const {
+    return std::min(std::max(interrupts_from_, controller_.quiet_until()),
+                    std::max(ticks_from_, timer_.interrupt_at()));
+  }
   /// When the line of an interrupt that is being taken rose. Each rise is given only once.
   std::optional<Cycle> claim_rise(Exception exception) {
     if (exception == Exception::tick) return timer_.claim_rise();
