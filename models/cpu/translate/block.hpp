@@ -160,6 +160,7 @@ struct ExitIf {
 struct EnterLine {
   CachePort::Line* const* line;  ///< From TranslatedLines::depend_on.
   Exit if_absent;
+  bool is_probe = false;  ///< If so, it only checks that the line is there.
 };
 
 /// For what the other steps cannot say. The function may read and write any variable.

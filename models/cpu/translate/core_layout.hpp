@@ -41,7 +41,7 @@ struct GuestMemory {
 struct CoreLayout {
   const void* registers;  ///< Variables in the 256 bytes from here on take the least code.
   GuestMemory data;
-  CachePort* fetch_cache;  ///< Null if no block has an EnterLine.
+  CachePort* fetch_cache;  ///< May be null if every EnterLine is a probe.
   JumpHistory* jumps;
 };
 

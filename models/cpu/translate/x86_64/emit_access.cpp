@@ -184,7 +184,7 @@ void BlockEmitter::emit(const EnterLine& step) {
   code_.mov(x86::rax, code_.at(static_cast<const void*>(step.line), 8));
   code_.test(x86::rax, x86::rax);
   code_.jz(side_exit(step.if_absent));
-  emit_touch(*frame_.core.fetch_cache, x86::ptr(x86::rax));
+  if (!step.is_probe) emit_touch(*frame_.core.fetch_cache, x86::ptr(x86::rax));
 }
 
 }  // namespace sealsim::translate::x86_64
