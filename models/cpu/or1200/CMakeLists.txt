@@ -1,8 +1,10 @@
 target_sources(sealsim_models PRIVATE
+  fast/block_writer.cpp
   fast/decoded_code.cpp
   fast/fast_handlers.cpp
   fast/fast_path.cpp
   fast/instruction_stepper.cpp
+  fast/instruction_steps.cpp
   host/caller_memory.cpp
   host/host_calls.cpp
   inspect/debug_view.cpp

@@ -1,21 +1,25 @@
 #include "cpu/or1200/fast/decoded_code.hpp"
 
-#include <utility>
+#include <algorithm>
 
 namespace sealsim::or1200 {
 
 DecodedCode::DecodedCode(CachePort& cache, AddressRange qmem)
-    : cache_(cache), qmem_(qmem), lines_(&cache) {
-  for (const CachePort::Line& line : cache.lines()) lines_.exchange(line, line.base);
-  cache.on_line_change([this](const CachePort::Line& line) {
-    for (Decoded& entry : entries_of(lines_.exchange(line, line.base))) entry.is_cached = false;
-    note_arrival(line);
-  });
+    : cache_(cache), qmem_(qmem), held_(cache.lines().size()) {
+  cache.on_line_change([this](CachePort::Line& line) { note_change(line); });
+}
+
+void DecodedCode::drop_all() {
+  pages_.drop_all();
+  page_count_ = 0;
+  std::ranges::fill(held_, std::span<Decoded>());
+  on_stale_();
 }
 
 DecodedCode::Page& DecodedCode::find_or_add(std::uint32_t number) {
   if (Page* const page = pages_.find(number)) return *page;
   Page& page = pages_.add(number);
+  ++page_count_;
   const Instruction zero = decode(0);
   std::uint32_t pc = number * page_bytes;
   for (Decoded& entry : page) {
@@ -23,25 +27,26 @@ DecodedCode::Page& DecodedCode::find_or_add(std::uint32_t number) {
     entry.pc = std::exchange(pc, pc + 4);
   }
   for (std::uint32_t offset = 0; offset < page_bytes; offset += cache_.geometry().line_bytes) {
-    const CachePort::Line* const line = cache_.probe(page.front().pc + offset);
-    if (line != nullptr) note_arrival(*line);
+    if (CachePort::Line* const line = cache_.probe(page.front().pc + offset)) note_change(*line);
   }
   return page;
 }
 
-inline std::span<Decoded> DecodedCode::entries_of(Address base) {
+std::span<Decoded> DecodedCode::entries_of(Address base) {
   if (base == CachePort::no_line || qmem_.contains(base)) return {};
-  Page* page = pages_.recent(base / page_bytes);
-  if (page == nullptr) page = pages_.find(base / page_bytes);
+  Page* const page = pages_.find(base / page_bytes);
   if (page == nullptr) return {};
   return std::span(*page).subspan((base % page_bytes) / 4, cache_.geometry().line_bytes / 4);
 }
 
-inline void DecodedCode::note_arrival(const CachePort::Line& line) {
+[[gnu::flatten]] void DecodedCode::note_change(CachePort::Line& line) {
+  std::span<Decoded>& held = entries_in(line);
+  for (Decoded& entry : held) entry.line = nullptr;
+  held = entries_of(line.base);
   const std::uint8_t* bytes = line.bytes;
-  for (Decoded& entry : entries_of(line.base)) {
+  for (Decoded& entry : held) {
     const std::uint32_t word = read_word(std::exchange(bytes, bytes + 4));
-    entry.is_cached = true;
+    entry.line = &line;
     if (word != entry.word) [[unlikely]]
       replace_word(entry, word);
   }
@@ -52,6 +57,7 @@ inline void DecodedCode::note_arrival(const CachePort::Line& line) {
   entry.instruction = decode(word);
   entry.handler = &unprepared;
   if (entry.pc % page_bytes != 0) (&entry)[-1].handler = &unprepared;
+  if (std::exchange(entry.is_translated, false)) on_stale_();
 }
 
 }  // namespace sealsim::or1200

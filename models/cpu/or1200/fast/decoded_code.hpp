@@ -4,7 +4,10 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
+#include <utility>
+#include <vector>
 
 #include "cpu/common/decoded_pages.hpp"
 #include "cpu/or1200/pipeline/machine.hpp"
@@ -17,22 +20,21 @@ struct Decoded;
 /// The handler that every entry starts with. It chooses the entry's real one, and runs that.
 void unprepared(HandlerState& state, Registers& regs, Decoded* at, Cycle now, Decoded* target);
 
-/// How many words, from the second behind it, are looked up during the step of an instruction that
-/// is no branch. A long step looks up one more (rule F5), unless fetching has paused (rule B3).
-constexpr unsigned words_looked_up(Op op, Op next) {
-  return is_single_cycle(op) || (is_access(op) && is_branch(next)) ? 1 : 2;
-}
-
 struct Decoded : Slot {
   /// Executes the entry in cycle `now`, and goes on to the next. In a delay slot, `target` is that.
   using Handler = void (*)(HandlerState& state, Registers& regs, Decoded* at, Cycle now,
                            Decoded* target);
 
-  bool is_cached = false;  ///< If not, the word and its instruction may be stale.
+  bool is_translated = false;       ///< Translated code relies on its word.
+  CachePort::Line* line = nullptr;  ///< While this is null, the word is what it last was.
   Handler handler = &unprepared;
   Decoded* target = nullptr;  ///< Of a branch with a fixed one.
 
   [[nodiscard]] const Slot& slot() const { return *this; }
+  [[nodiscard]] bool is_cached() const { return line != nullptr; }
+  [[nodiscard]] bool holds(std::uint32_t wanted) const { return is_cached() && word == wanted; }
+  /// An entry starts with a word of zero.
+  [[nodiscard]] bool was_fetched() const { return is_cached() || word != 0; }
 };
 
 /// An entry outlives its line's stay in the cache, and is decoded again only if the line comes back
@@ -53,9 +55,21 @@ class DecodedCode {
     return page[(address % page_bytes) / 4];
   }
 
-  /// Bounds the host memory for a guest with much code. No entry may be in use.
-  void drop_if_large() { pages_.drop_if_large(); }
-  void forget_all() { pages_.drop_all(); }
+  /// The instruction at `address`, for translated code.
+  const Instruction& rely_on(std::uint32_t address) {
+    Decoded& entry = at(address);
+    entry.is_translated = true;
+    return entry.instruction;
+  }
+  /// `listener` is called when such an instruction changes, or when the entries are dropped.
+  void on_stale(std::function<void()> listener) { on_stale_ = std::move(listener); }
+
+  // For these two, no entry may be in use.
+  void drop_all();
+  /// Bounds the host memory for a guest with much code.
+  void drop_if_large() {
+    if (page_count_ > most_pages) drop_all();
+  }
 
  private:
   using Page = std::array<Decoded, page_bytes / 4>;
@@ -64,13 +78,19 @@ class DecodedCode {
   Page& find_or_add(std::uint32_t number);
   /// The entries of the line at `base`; none if their page has not been decoded.
   std::span<Decoded> entries_of(Address base);
-  void note_arrival(const CachePort::Line& line);
-  static void replace_word(Decoded& entry, std::uint32_t word);
+  /// The entries that point to `line`.
+  std::span<Decoded>& entries_in(const CachePort::Line& line) {
+    return held_[static_cast<std::size_t>(&line - cache_.lines().data())];
+  }
+  void note_change(CachePort::Line& line);
+  void replace_word(Decoded& entry, std::uint32_t word);
 
   CachePort& cache_;
   AddressRange qmem_;
-  DecodedLines lines_;
   DecodedPages<Page> pages_{most_pages};
+  std::size_t page_count_ = 0;
+  std::vector<std::span<Decoded>> held_;
+  std::function<void()> on_stale_ = [] {};
 };
 
 }  // namespace sealsim::or1200

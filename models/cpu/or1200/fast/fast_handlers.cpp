@@ -1,8 +1,3 @@
-// When every fetch hits, an instruction takes one cycle, and
-//   - a multiplication or division its own time more, and a load or store one more;
-//   - a branch one more, since fetching paused at its delay slot, or two more if it follows a load
-//     or store or leaves the page;
-//   - the delay slot of a taken branch one more, for the bubble behind it.
 #include "cpu/or1200/fast/fast_handlers.hpp"
 
 #include <array>
@@ -20,7 +15,7 @@ using Halt = HandlerState::Halt;
 /// What a handler is compiled for.
 struct Variant {
   bool in_slot;
-  bool plain;  ///< See HandlerState::is_plain.
+  bool direct_mapped;  ///< See HandlerState::is_direct_mapped.
   bool profiled = false;
 };
 
@@ -36,15 +31,10 @@ void halt(HandlerState& state, Halt why, Decoded* at, Cycle now, Decoded* target
   halt(state, why, at, now, variant.in_slot ? target : nullptr);
 }
 
-void note_fetch(HandlerState& state, std::uint32_t address) {
-  if (!state.fetch_cache.geometry().tracks_use) return;
-  if (CachePort::Line* line = state.fetch_cache.probe(address)) state.fetch_cache.touch(*line);
-}
-
 /// Tells the replacement policy of the words that a step takes, and the bubble's if it has one.
 void note_fetches(HandlerState& state, const Decoded* at, const Decoded* target) {
-  note_fetch(state, target != nullptr ? target->pc : at->pc + 8);
-  if (target != nullptr) note_fetch(state, target->pc + 4);
+  state.fetch_cache.touch(*(target != nullptr ? target : at + 2)->line);
+  if (target != nullptr) state.fetch_cache.touch(*target[1].line);
 }
 
 /// The first cycle after a step that waits so long, and after its bubble.
@@ -65,7 +55,7 @@ template <Variant variant>
 template <Variant variant>
 [[gnu::always_inline]] inline void go_on(HandlerState& state, Registers& regs, Decoded* at,
                                          Cycle end, Decoded* target) {
-  if constexpr (!variant.plain) note_fetches(state, at, variant.in_slot ? target : nullptr);
+  if constexpr (!variant.direct_mapped) note_fetches(state, at, variant.in_slot ? target : nullptr);
   if constexpr (variant.in_slot) ++state.counts.branch_stalls;
   Decoded* const next = variant.in_slot ? target : at + 1;
   next->handler(state, regs, next, end, target);
@@ -98,18 +88,19 @@ template <Op op, Variant variant>
 
   const std::uint32_t address = effective_address(in, regs);
   const std::uint32_t offset = address & state.byte_mask;
-  CachePort::Line* const line =
-      variant.plain ? &state.lines[offset >> state.line_shift] : state.data_cache.probe(address);
+  CachePort::Line* const line = variant.direct_mapped ? &state.lines[offset >> state.line_shift]
+                                                      : state.data_cache.probe(address);
   // Keeping the low bits makes a misaligned address match no line.
   const std::uint32_t base = address & (state.base_mask | (access_bytes(op) - 1));
-  if ((!variant.plain && line == nullptr) || line->base != base ||
+  if ((!variant.direct_mapped && line == nullptr) || line->base != base ||
       (is_store(op) && !state.holds_stores)) [[unlikely]] {
     halt<variant>(state, Halt::unusual, at, now, target);
     return;
   }
 
-  if constexpr (!variant.plain) state.data_cache.touch(*line);
-  std::uint8_t* const bytes = variant.plain ? state.bytes + offset : line->bytes + (address - base);
+  if constexpr (!variant.direct_mapped) state.data_cache.touch(*line);
+  std::uint8_t* const bytes =
+      variant.direct_mapped ? state.bytes + offset : line->bytes + (address - base);
   if constexpr (is_load(op)) {
     regs.gpr[in.d] = load_value(op, bytes);
     ++state.counts.loads;
@@ -136,13 +127,13 @@ template <Op op, Variant variant>
 template <Op op, Variant variant, bool taken>
 [[gnu::always_inline]] inline void branch_to(HandlerState& state, Registers& regs, Decoded* at,
                                              Cycle now, Decoded* landing) {
-  if (landing->handler == &unprepared || !landing[0].is_cached || !landing[1].is_cached)
+  if (landing->handler == &unprepared || !landing[0].is_cached() || !landing[1].is_cached())
       [[unlikely]] {
     prepare_landing(state, regs, at, now, landing);
     return;
   }
-  const bool is_slow = now == state.access_ended || (taken && !same_page(at->pc, landing->pc));
-  const Cycle wait = is_slow ? 2 : 1;
+  const Cycle wait =
+      branch_wait(now == state.access_ended, taken && !same_page(at->pc, landing->pc));
   const Cycle end = end_of<variant>(now, wait);
   if (end > state.limit) [[unlikely]] {
     halt(state, Halt::out_of_time, at, now, nullptr);
@@ -175,13 +166,8 @@ template <Op op, Variant variant>
   }
 }
 
-constexpr bool is_computed_or_accessed(Op op) {
-  return is_single_cycle(op) || is_multiply(op) || is_divide(op) || is_access(op);
-}
-
 bool lookups_hit(Op op, const Decoded* at) {
-  if (!at[2].is_cached) return false;
-  return is_single_cycle(op) || at[3].is_cached || words_looked_up(op, at[1].op()) == 1;
+  return at[2].is_cached() && (!looks_up_third_word(op, at[1].op()) || at[3].is_cached());
 }
 
 template <Op op, Variant variant>
@@ -213,11 +199,12 @@ constexpr auto handlers =
     for_each_op([]<Op op>() -> Decoded::Handler { return &step<op, variant>; }, all_ops);
 
 template <bool in_slot>
-HandlerState::Handlers handlers_for(bool plain, bool profiled) {
+HandlerState::Handlers handlers_for(bool direct_mapped, bool profiled) {
   if (profiled) {
-    return plain ? handlers<Variant{in_slot, true, true}> : handlers<Variant{in_slot, false, true}>;
+    return direct_mapped ? handlers<Variant{in_slot, true, true}>
+                         : handlers<Variant{in_slot, false, true}>;
   }
-  return plain ? handlers<Variant{in_slot, true}> : handlers<Variant{in_slot, false}>;
+  return direct_mapped ? handlers<Variant{in_slot, true}> : handlers<Variant{in_slot, false}>;
 }
 
 /// Leaves the instruction to the pipeline if its frame reaches into the heap.
@@ -236,7 +223,7 @@ bool may_make_frame(const HandlerState& state, const Decoded& entry) {
 /// Whether the step of `entry` can run here, given that its lookups hit.
 bool is_runnable(const Decoded& entry) {
   if (is_branch(entry.op())) return true;  // It checks where it lands when it knows.
-  return same_page(entry.pc, entry.pc + 12) && (&entry)[1].op() != Op::rfe;
+  return may_step_over(entry.pc) && (&entry)[1].op() != Op::rfe;
 }
 
 }  // namespace
@@ -249,26 +236,25 @@ void unprepared(HandlerState& state, Registers& regs, Decoded* at, Cycle now, De
   }
 }
 
-HandlerState::HandlerState(DecodedCode& decoded, CachePort& fetch, CachePort& data,
-                           ProcessorCore& core)
+HandlerState::HandlerState(DecodedCode& decoded, ProcessorCore& core)
     : code(decoded),
-      fetch_cache(fetch),
-      data_cache(data),
+      fetch_cache(*core.fetch_route.cache),
+      data_cache(*core.data_route.cache),
       watch(core.watch),
       jumps(core.jumps),
       profile(core.account.profile),
-      is_plain(data.geometry().ways == 1 && !fetch.geometry().tracks_use),
-      in_sequence(handlers_for<false>(is_plain, profile.is_on())),
-      in_slot(handlers_for<true>(is_plain, profile.is_on())),
-      holds_stores(data.geometry().write_back),
-      lines(data.lines().data()),
-      bytes(data.lines().front().bytes),
-      byte_mask((data.geometry().sets * data.geometry().line_bytes) - 1),
-      base_mask(~(data.geometry().line_bytes - 1)),
-      line_shift(static_cast<std::uint32_t>(std::countr_zero(data.geometry().line_bytes))) {}
+      is_direct_mapped(data_cache.geometry().ways == 1 && !fetch_cache.geometry().tracks_use),
+      in_sequence(handlers_for<false>(is_direct_mapped, profile.is_on())),
+      in_slot(handlers_for<true>(is_direct_mapped, profile.is_on())),
+      holds_stores(data_cache.geometry().write_back),
+      lines(data_cache.lines().data()),
+      bytes(data_cache.lines().front().bytes),
+      byte_mask((data_cache.geometry().sets * data_cache.geometry().line_bytes) - 1),
+      base_mask(~(data_cache.geometry().line_bytes - 1)),
+      line_shift(static_cast<std::uint32_t>(std::countr_zero(data_cache.geometry().line_bytes))) {}
 
 bool HandlerState::can_land_on(Decoded& entry) {
-  if (!same_page(entry.pc, entry.pc + 8) || !entry.is_cached || !(&entry)[1].is_cached) {
+  if (!may_stop_at(entry.pc) || !entry.is_cached() || !(&entry)[1].is_cached()) {
     return false;
   }
   if (entry.handler != &unprepared) return true;
@@ -287,7 +273,8 @@ bool HandlerState::can_land_on(Decoded& entry) {
   return true;
 }
 
-void HandlerState::start(Decoded& first, Cycle cycle) {
+void HandlerState::start(Decoded& first, Cycle cycle, bool follows_access) {
+  access_ended = follows_access ? cycle : -1;
   at = &first;
   target = nullptr;
   now = cycle;

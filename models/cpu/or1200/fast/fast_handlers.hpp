@@ -1,10 +1,11 @@
-// The fast path's inner loop: one function per operation, each of which jumps to the next.
+// The fast path without translation: one function per operation, each of which jumps to the next.
 #pragma once
 
 #include <cstdint>
 #include <span>
 
 #include "cpu/or1200/fast/decoded_code.hpp"
+#include "cpu/or1200/fast/hit_timing.hpp"
 #include "cpu/or1200/pipeline/machine.hpp"
 
 namespace sealsim::or1200 {
@@ -16,26 +17,19 @@ struct HandlerState {
     unusual,  ///< Something that the fast path cannot do.
   };
 
-  struct Counts {
-    Cycle loads = 0;
-    Cycle stores = 0;
-    Cycle arithmetic_stalls = 0;
-    Cycle branch_stalls = 0;
-  };
-
   using Handlers = std::span<const Decoded::Handler, op_count>;
 
-  HandlerState(DecodedCode& decoded, CachePort& fetch, CachePort& data, ProcessorCore& core);
+  HandlerState(DecodedCode& decoded, ProcessorCore& core);
 
   /// Whether a step of `entry` can be reached, and handed to the pipeline, without a fetch miss.
   bool can_land_on(Decoded& entry);
-  void start(Decoded& first, Cycle cycle);
+  void start(Decoded& first, Cycle cycle, bool follows_access);
   /// Runs from `at` until a handler halts, which leaves `at`, `target` and `now` at its own step.
   void proceed(Registers& regs);
 
   Cycle limit = 0;          ///< No step may last into this cycle.
   Cycle access_ended = -1;  ///< The cycle after the latest load or store.
-  Counts counts;
+  HitCounts counts;
 
   Decoded* at = nullptr;
   Decoded* target = nullptr;
@@ -48,7 +42,8 @@ struct HandlerState {
   const ProgramWatch& watch;
   JumpHistory& jumps;
   ProfileStream& profile;
-  bool is_plain;  ///< The data cache is direct mapped, and the other keeps no order of use.
+  /// The data cache has one way, and the instruction cache keeps no order of use.
+  bool is_direct_mapped;
   Handlers in_sequence;
   Handlers in_slot;
   bool holds_stores;  ///< The data cache is write-back, so that a store can hit without a transfer.

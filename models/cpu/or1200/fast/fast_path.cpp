@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "cpu/or1200/fast/block_writer.hpp"
 #include "cpu/or1200/units/data_unit.hpp"
 
 namespace sealsim::or1200 {
@@ -12,60 +13,101 @@ namespace {
 constexpr Cycle longest_chain = 1024;
 static_assert(longest_chain < ProfileStream::longest_run, "A step has a cycle for each event.");
 
+translate::CoreLayout layout_of(Machine& machine) {
+  CachePort* const fetch_cache = machine.core.fetch_route.cache;
+  return {.registers = &machine.regs,
+          .data = {.is_big_endian = true,
+                   .cache = machine.core.data_route.cache,
+                   .waits_for_lines = false},
+          .fetch_cache = fetch_cache->geometry().tracks_use ? fetch_cache : nullptr,
+          .jumps = &machine.core.jumps};
+}
+
 }  // namespace
 
 FastPath::FastPath(Machine& machine, DecodedCode& code)
     : machine_(machine),
       code_(code),
-      state_(code, *machine.core.fetch_route.cache, *machine.core.data_route.cache, machine.core) {
+      handlers_(code, machine.core),
+      translator_(layout_of(machine), [this](translate::Position start) {
+        return write_block(machine_, code_, BlockPosition::unpack(start));
+      }) {
+  code.on_stale([this] { translator_.forget_all(); });
   machine.core.data_route.cache->on_line_change([this](const CachePort::Line& line) {
     if (line.base != CachePort::no_line && line.base >= first_uncached) has_cached_high_ = true;
   });
 }
 
-FastPath::Position FastPath::run(const Slot& execute, const Slot& decode, Cycle now,
-                                 Cycle deadline) {
-  Decoded& first = code_.at(execute.pc);
-  if (has_cached_high_ || !state_.can_land_on(first) || first.word != execute.word ||
-      (&first)[1].word != decode.word) {
-    return {.now = now};
+[[gnu::flatten]] FastPath::End FastPath::run(const Stages& stages, Cycle now, Cycle deadline) {
+  Decoded* const first = &code_.at(stages.execute.pc);
+  // The stages may hold words that the cache has lost or replaced since.
+  if (has_cached_high_ || !may_stop_at(first->pc) || !first[0].holds(stages.execute.word) ||
+      !first[1].holds(stages.decode.word)) {
+    return {.now = now, .may_resume = !has_cached_high_};
   }
-
-  if (machine_.profile.is_on()) [[unlikely]]
-    machine_.profile.begin(execute.pc, machine_.regs.gpr[stack_pointer_register]);
-  state_.start(first, now);
-  do {
-    run_handlers(deadline);
-  } while (state_.halt == HandlerState::Halt::out_of_time && state_.limit != deadline);
-  return {.now = state_.now,
-          .execute = state_.at,
-          .target = state_.target,
-          .follows_access = state_.now == state_.access_ended};
+  return translator_.is_on() && !machine_.profile.is_on()
+             ? run_translated(*first, stages.fetch_waits_for_access, now, deadline)
+             : run_handlers(*first, stages.fetch_waits_for_access, now, deadline);
 }
 
-void FastPath::run_handlers(Cycle deadline) {
-  const Cycle began = state_.now;
-  const bool began_in_slot = state_.target != nullptr;
-  state_.limit = std::min(deadline, began + longest_chain);
-  if (machine_.profile.is_on()) [[unlikely]]
-    machine_.profile.make_room();
-  state_.proceed(machine_.regs);
+FastPath::End FastPath::run_translated(const Decoded& first, bool follows_access, Cycle now,
+                                       Cycle deadline) {
+  using Kind = BlockPosition::Kind;
+  BlockPosition start{.pc = first.pc, .follows_access = follows_access};
+  if (is_branch(first.op()) && is_taken(first.op(), machine_.regs)) {
+    start.kind = Kind::taken_branch;
+    start.target = branch_target(first.op(), first.instruction, first.pc, machine_.regs);
+  }
+  const translate::Stop& stop = translator_.run(start.pack(), now, deadline + 1);
+  const bool may_resume =
+      stop.reason == translate::Reason::access || stop.reason == translate::Reason::unusual;
+  if (stop.now == now) return {.now = now, .may_resume = may_resume};
 
-  const HandlerState::Counts counts = std::exchange(state_.counts, {});
-  const Cycle execute_stalls = counts.loads + counts.stores + counts.arithmetic_stalls;
-  const Cycle instructions = state_.now - began - execute_stalls - counts.branch_stalls;
-  machine_.core.cpi_stack.add(Stall::execute, execute_stalls);
-  machine_.core.cpi_stack.add(Stall::branch, counts.branch_stalls);
-  machine_.core.count_retired(static_cast<std::uint64_t>(instructions));
+  const BlockPosition end = BlockPosition::unpack(stop.at);
+  const bool in_slot = end.kind == Kind::delay_slot;
+  count(stop.now - now, counts_of(stop.tally), in_slot ? 1 : 0);
+  return {.now = stop.now,
+          .execute = &code_.at(end.pc),
+          .target = in_slot ? &code_.at(end.target) : nullptr,
+          .follows_access = end.follows_access,
+          .may_resume = may_resume};
+}
 
+[[gnu::noinline]] FastPath::End FastPath::run_handlers(Decoded& first, bool follows_access,
+                                                       Cycle now, Cycle deadline) {
+  HandlerState& state = handlers_;
+  ProfileStream& profile = machine_.profile;
+  if (profile.is_on()) profile.begin(first.pc, machine_.regs.gpr[stack_pointer_register]);
+  state.start(first, now, follows_access);
+  do {
+    const Cycle began = state.now;
+    const Cycle began_in_slot = state.target != nullptr ? 1 : 0;
+    state.limit = std::min(deadline, began + longest_chain);
+    if (profile.is_on()) profile.make_room();
+    state.proceed(machine_.regs);
+    count(state.now - began, std::exchange(state.counts, {}),
+          (state.target != nullptr ? 1 : 0) - began_in_slot);
+  } while (state.halt == HandlerState::Halt::out_of_time && state.limit != deadline);
+  return {.now = state.now,
+          .execute = state.at,
+          .target = state.target,
+          .follows_access = state.now == state.access_ended,
+          .may_resume = state.halt == HandlerState::Halt::unusual};
+}
+
+void FastPath::count(Cycle cycles, const HitCounts& counts, Cycle slots_entered) {
   ProcessorCore& core = machine_.core;
+  const Cycle execute_stalls = counts.loads + counts.stores + counts.arithmetic_stalls;
+  const Cycle instructions = cycles - execute_stalls - counts.branch_stalls;
+  core.cpi_stack.add(Stall::execute, execute_stalls);
+  core.cpi_stack.add(Stall::branch, counts.branch_stalls);
+  core.count_retired(static_cast<std::uint64_t>(instructions));
   core.loads += counts.loads;
   core.stores += counts.stores;
   core.data_route.counts.reads += static_cast<std::uint64_t>(counts.loads);
   core.data_route.counts.writes += static_cast<std::uint64_t>(counts.stores);
   // Each step takes one word, except that a taken branch leaves its own to the bubble.
-  const Cycle words = instructions + (began_in_slot ? 1 : 0) - (state_.target != nullptr ? 1 : 0);
-  core.fetch_route.counts.reads += static_cast<std::uint64_t>(words);
+  core.fetch_route.counts.reads += static_cast<std::uint64_t>(instructions - slots_entered);
 }
 
 }  // namespace sealsim::or1200

@@ -1,37 +1,47 @@
-// The second short cut. It runs for as long as both caches hit and nothing interrupts. The pipeline
-// then has only three states between instructions, and each instruction has a known cost.
+// The second short cut. It runs for as long as both caches hit and nothing interrupts, when each
+// instruction has a known cost. It uses translated code, or handlers if there is a profile to write
+// or no translator for the host.
 #pragma once
+
+#include <cstdint>
+#include <optional>
 
 #include "cpu/or1200/fast/decoded_code.hpp"
 #include "cpu/or1200/fast/fast_handlers.hpp"
-#include "cpu/or1200/pipeline/machine.hpp"
+#include "cpu/or1200/fast/hit_timing.hpp"
+#include "cpu/or1200/pipeline/stages.hpp"
+#include "cpu/translate/translator.hpp"
 
 namespace sealsim::or1200 {
 
 class FastPath {
  public:
-  /// A step that is about to begin.
-  struct Position {
+  /// The first step that it has not run.
+  struct End {
     Cycle now = 0;
     const Decoded* execute = nullptr;  ///< Unless it is in a delay slot, the next entry follows it.
     const Decoded* target = nullptr;   ///< Set if it is in the delay slot of a taken branch.
     bool follows_access = false;
+    bool may_resume = false;  ///< Only that one step was in its way.
   };
 
   FastPath(Machine& machine, DecodedCode& code);
 
-  /// Starts from a step that is about to begin, in which `decode` follows `execute`, which is no
-  /// branch, and the word after that is being looked up. The data cache has to be idle. Returns the
-  /// first step that it has not run, and only `now` if it has run none.
-  Position run(const Slot& execute, const Slot& decode, Cycle now, Cycle deadline);
+  /// Starts from a step that is about to begin, with two instructions in sequence in `stages`, the
+  /// fetch unit as hits leave it, and the data cache idle. If it runs nothing, the result may lack
+  /// its entries.
+  End run(const Stages& stages, Cycle now, Cycle deadline);
 
  private:
-  /// Runs handlers up to `deadline` at most, and counts what they did.
-  void run_handlers(Cycle deadline);
+  End run_translated(const Decoded& first, bool follows_access, Cycle now, Cycle deadline);
+  End run_handlers(Decoded& first, bool follows_access, Cycle now, Cycle deadline);
+  /// `slots_entered` is 1 if the cycles end in a delay slot, less 1 if they began in one.
+  void count(Cycle cycles, const HitCounts& counts, Cycle slots_entered);
 
   Machine& machine_;
   DecodedCode& code_;
-  HandlerState state_;
+  HandlerState handlers_;
+  translate::Translator translator_;
   /// The MMU has let in a line of the upper half, so a matching tag is no longer proof of a hit.
   bool has_cached_high_ = false;
 };

@@ -40,15 +40,15 @@ InstructionStepper::InstructionStepper(const Units& units)
 
   stages_ = stages;
   schedule_ = fetch_.schedule(now_);
+  if (std::exchange(machine_.watches_fewer_places, false)) code_.drop_all();
   code_.drop_if_large();
   wanted_ = &code_.at(schedule_.address);
   data_is_plain_ =
       (machine_.system.mode().bits & (Mode::data_cache | Mode::data_mmu)) == Mode::data_cache;
-  may_use_fast_path_ = data_is_plain_ && machine_.tracers.empty();
   is_in_step_ = false;
   is_running_ = true;
   do {
-    if (now_ >= fast_path_from_ && schedule_.lookup == now_) try_fast_path();
+    if (now_ >= fast_path_from_ && is_place_for_fast_path()) run_fast_path();
   } while (now_ < limit() && step());
   is_running_ = false;
 
@@ -80,16 +80,25 @@ void InstructionStepper::note_transfer() {
   update_deadline(std::max(core_.account.horizon(), now_ + 1));
 }
 
-void InstructionStepper::try_fast_path() {
+bool InstructionStepper::is_place_for_fast_path() const {
   const Slot& execute = stages_.execute;
-  const Slot& decode = stages_.decode;
-  const bool in_sequence = schedule_.address == execute.pc + 8 && decode.pc == execute.pc + 4 &&
-                           !execute.is_bubble() && !decode.is_bubble() && !stages_.branch;
-  if (!may_use_fast_path_ || !in_sequence || is_branch(execute.op()) || !wanted_->is_cached ||
-      now_ < data_.cache_free_at() || data_.has_buffered_stores()) {
-    return;
+  if (is_branch(execute.op())) {
+    if (schedule_.lookup != now_ + 1 || fetch_.has_missed() || execute.op() == Op::rfe)
+      return false;
+    if (!fast_path_is_due_ && !is_taken(execute.op(), machine_.regs)) return false;
+  } else if (!fast_path_is_due_ || schedule_.lookup != now_) {
+    return false;
   }
-  const FastPath::Position end = fast_path_.run(execute, decode, now_, deadline_);
+  const bool in_sequence = schedule_.address == execute.pc + 8 &&
+                           stages_.decode.pc == execute.pc + 4 && !execute.is_bubble() &&
+                           !stages_.decode.is_bubble() && !stages_.branch;
+  return in_sequence && now_ >= data_.cache_free_at() && data_is_plain_ &&
+         !data_.has_buffered_stores() && machine_.tracers.empty();
+}
+
+void InstructionStepper::run_fast_path() {
+  const FastPath::End end = fast_path_.run(stages_, now_, deadline_);
+  fast_path_is_due_ = end.may_resume;
   if (end.now == now_) return;
 
   now_ = end.now;
@@ -103,7 +112,7 @@ void InstructionStepper::try_fast_path() {
     stages_.decode = end.execute[1].slot();
     wanted_ = end.execute + 2;
   }
-  const bool at_branch = is_branch(execute.op());
+  const bool at_branch = is_branch(end.execute->op());
   stages_.fetch_waits_for_access = at_branch && end.follows_access;
   schedule_ = {
       .address = wanted_->pc, .lookup = at_branch ? now_ + 1 : now_, .follows_hit = !at_branch};
@@ -224,7 +233,7 @@ bool InstructionStepper::step_access() {
   const bool precedes_branch = is_branch(stages_.decode.op());
   // Ahead of a branch, the fetch pauses (rule B3), and may call off a miss (rule F6).
   if (precedes_branch && !schedule_.follows_hit && schedule_.lookup <= now_ + 1 &&
-      (schedule_.word_at != never || !wanted_->is_cached)) {
+      (schedule_.word_at != never || !wanted_->is_cached())) {
     return false;
   }
 
@@ -279,6 +288,7 @@ CachePort::Line* InstructionStepper::line_of_plain_hit(std::uint32_t address) {
     }
   }
   data_.finish(--now_);
+  fast_path_is_due_ = true;
   stages_.fetch_waits_for_access = stages_.access_precedes_branch();
   retire();
   advance_after_work();
@@ -315,7 +325,7 @@ void InstructionStepper::advance_after_work() {
 }
 
 bool InstructionStepper::await_word() {
-  if (schedule_.word_at != never || !wanted_->is_cached) return await_miss();
+  if (schedule_.word_at != never || !wanted_->is_cached()) return await_miss();
   return schedule_.lookup <= now_ || stall_until(schedule_.lookup);
 }
 
@@ -344,7 +354,7 @@ void InstructionStepper::fetch_until(Cycle end) {
     if (pauses && schedule_.lookup > step_began_ + 1) schedule_.rest_until(end + 1);
     if (schedule_.word_at == never) {
       if (schedule_.lookup >= end) break;
-      if (!wanted_->is_cached) {
+      if (!wanted_->is_cached()) {
         fetch_.note_miss();
         now_ = std::min(schedule_.lookup + request_delay, end);
         if (now_ == end || !request_line()) return;
@@ -373,6 +383,7 @@ void InstructionStepper::fetch_until(Cycle end) {
     const Response& response = fetch_.bus().fill(schedule_.address, now_);
     schedule_.word_at = response.first_word;
     fast_path_from_ = response.last_word + pause_after_miss_;
+    fast_path_is_due_ = true;
     note_transfer();
     if (response.ok()) return true;
   }

@@ -51,7 +51,10 @@ class InstructionStepper {
   void note_transfer();
   /// The deadline, or the cycle in which a buffered store goes to the bus if that is sooner.
   [[nodiscard]] Cycle limit() const { return std::min(deadline_, data_.next_transfer()); }
-  void try_fast_path();
+  /// The fast path is tried only at taken branches and after what interrupted it, so that few
+  /// places become the starts of translated blocks.
+  [[nodiscard]] bool is_place_for_fast_path() const;
+  void run_fast_path();
 
   // Each of these runs one step, or returns false to leave the rest of it to the pipeline.
   bool step();
@@ -92,8 +95,8 @@ class InstructionStepper {
   const Decoded* wanted_ = nullptr;  ///< The entry at `schedule_.address`.
   bool is_in_step_ = false;
   bool is_running_ = false;
-  bool data_is_plain_ = false;  ///< The data cache is on, and the data MMU off.
-  bool may_use_fast_path_ = false;
+  bool data_is_plain_ = false;    ///< The data cache is on, and the data MMU off.
+  bool fast_path_is_due_ = true;  ///< It need not wait for a taken branch.
   /// Entering the fast path does not pay between misses that are close together.
   Cycle fast_path_from_ = 0;
   Cycle pause_after_miss_;

@@ -72,10 +72,13 @@ struct Machine {
   Counter fetch_tlb_misses{&core, "itlb_misses", "instruction TLB misses"};
   Counter data_tlb_misses{&core, "dtlb_misses", "data TLB misses"};
   std::vector<Observer*> tracers{};  ///< Those observers that want every retirement.
+  /// Set when the short cuts have prepared code to stop at a place that is no longer watched.
+  bool watches_fewer_places = false;
 
   /// Counts the instruction in `slot`, which leaves the execute stage in cycle `now`.
   void retire(const Slot& slot, Cycle now) {
     core.retire_one();
+    if (core.retirements.note(slot.pc, now, is_store(slot.op()))) watches_fewer_places = true;
     for (Observer* tracer : tracers) {
       tracer->retired({now, slot.pc, slot.word, &disassemble, is_store(slot.op())});
     }

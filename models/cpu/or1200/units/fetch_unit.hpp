@@ -62,6 +62,7 @@ class FetchUnit {
   void resume(const FetchSchedule& schedule, Cycle now);
 
   /// The latest lookup decides what a stall is charged to.
+  [[nodiscard]] bool has_missed() const { return has_missed_; }
   void note_hit() { has_missed_ = false; }
   void note_miss() { has_missed_ = true; }
   /// The pipeline takes a word from the cache.
