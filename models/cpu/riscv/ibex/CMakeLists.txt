@@ -1,8 +1,11 @@
 target_sources(sealsim_models PRIVATE
   board/board.cpp
   board/simple_system.cpp
+  fast/flat_ram.cpp
   fast/handlers.cpp
+  fast/recorder.cpp
   fast/replay.cpp
+  fast/state_graph.cpp
   hart.cpp
   hart_inspect.cpp
   ibex.cpp

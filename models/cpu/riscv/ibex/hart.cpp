@@ -10,6 +10,7 @@
 #include "cpu/riscv/host/watched_instruction.hpp"
 #include "cpu/riscv/ibex/board/board.hpp"
 #include "cpu/riscv/inspect/instruction_facts.hpp"
+#include "sealsim/short_cuts.hpp"
 
 namespace sealsim::riscv::ibex {
 namespace {
@@ -76,7 +77,7 @@ Response Hart::Port::transport(const Request& request) {
 }
 
 Cycle Hart::run() {
-  choose_ways();
+  choose_short_cuts();
   if (reporter_.is_on()) reporter_.begin_instruction();
   core_.account.look_ahead();
   for (;;) {
@@ -93,17 +94,24 @@ Cycle Hart::run() {
   }
 }
 
-// An observer may want to see each transfer, so nothing is replayed while there is one.
-void Hart::choose_ways() {
+void Hart::choose_short_cuts() {
   for (Observer* observer : simulation_.observers()) {
     if (observer->wants_retirements()) watchers_.push_back(observer);
   }
-  if (watchers_.empty()) skipper_.emplace();
-  if (board_ == nullptr || !simulation_.observers().empty()) return;
-  fetch_port_.next = data_port_.next = board_;
-  if (core_.watch.has_places() || core_.debug.is_attached()) return;
-  replay_.emplace(pipeline_, *board_, core_.jumps, reporter_);
-  replay_->watch(host_.to_host.range());
+  // An observer may want to see each transfer, and the board reports those that reach its socket.
+  if (board_ != nullptr && short_cuts().direct_calls && simulation_.observers().empty()) {
+    fetch_port_.next = data_port_.next = board_;
+    flat_ram_.emplace(*board_, host_.to_host.range());
+  }
+  if (!short_cuts().fast_paths || !watchers_.empty()) return;
+  skipper_.emplace();
+  if (core_.debug.is_attached() || (reporter_.is_on() && !flat_ram_)) return;
+  replay_ = std::make_unique<Replay>(
+      pipeline_, Replay::Setup{.client = *this,
+                               .jumps = core_.jumps,
+                               .stack = core_.watch.stack(),
+                               .ram = flat_ram_ ? &*flat_ram_ : nullptr,
+                               .reporter = reporter_.is_on() ? &reporter_ : nullptr});
 }
 
 void Hart::set_interrupt(unsigned line, bool level, Cycle at) {
@@ -128,19 +136,40 @@ void Hart::update_lines() {
 Cycle Hart::next_event() const { return std::min(core_.account.horizon(), lines_hold_until_); }
 
 bool Hart::replay() {
-  // No instruction takes less than a cycle, so the last one that is allowed is left to step().
+  if (!replay_->run()) return false;
+  if (replay_->has_begun_cycle()) {
+    step();
+  } else if (pipeline_.state.execute.is_valid) {
+    prepare_accepted();
+  }
+  return true;
+}
+
+// No instruction takes less than a cycle, so the last one that is allowed is left to step().
+Cycle Hart::replay_limit() const {
   const std::uint64_t left =
       std::min(core_.watch.count_due(), host_.to_host.due()) - core_.retired();
-  const Cycle limit = std::min(next_event(), pipeline_.now + static_cast<Cycle>(left) - 1);
-  const std::optional<EventCounts> replayed = replay_->run(limit);
-  if (!replayed) return false;
-  core_.count_retired((*replayed)[Event::retired]);
-  for (const auto& [event, cause] : stall_causes) {
-    core_.cpi_stack.add(cause, static_cast<Cycle>((*replayed)[event]));
-  }
+  return std::min(next_event(), pipeline_.now + static_cast<Cycle>(left) - 1);
+}
+
+bool Hart::needs_pipeline(const ExecuteStage& stage) const {
+  return core_.watch.covers(stage.pc) || stage.word == host_call_marker ||
+         (core_.posts_writes() && is_fence(stage.word));
+}
+
+void Hart::count_retired(std::uint64_t instructions) {
+  core_.count_retired(instructions);
   last_retired_word_ = 0;
-  prepare_accepted();
-  return true;
+}
+
+void Hart::charge_memory_stalls(Cycle on_data, Cycle on_fetch) {
+  if (on_data != 0) core_.cpi_stack.add(Stall::data, on_data, data_port_.waits());
+  if (on_fetch != 0) core_.cpi_stack.add(Stall::fetch, on_fetch, fetch_port_.waits());
+}
+
+void Hart::charge_other_stalls(Cycle execute, Cycle branch) {
+  core_.cpi_stack.add(Stall::execute, execute);
+  core_.cpi_stack.add(Stall::branch, branch);
 }
 
 void Hart::step() {

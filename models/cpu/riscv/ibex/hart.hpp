@@ -20,7 +20,7 @@
 
 namespace sealsim::riscv::ibex {
 
-class Hart final : public HartState {
+class Hart final : public HartState, private ReplayClient {
  public:
   Hart(const ModelContext& context, ProcessorCore& core, const CoreParams& params);
 
@@ -28,6 +28,11 @@ class Hart final : public HartState {
   Cycle run();
   void set_interrupt(unsigned line, bool level, Cycle at);
   void trap_alarm(const Alarm& alarm);
+
+  /// Call it before any count is read. That may be in the middle of a replay, during a transfer.
+  void update_counts() const {
+    if (replay_) replay_->update_counts();
+  }
 
   [[nodiscard]] const ToHost& to_host() const { return host_.to_host; }
   [[nodiscard]] const Pipeline& pipeline() const { return pipeline_; }
@@ -37,6 +42,7 @@ class Hart final : public HartState {
   [[nodiscard]] std::span<Value> register_file() override { return pipeline_.registers; }
   [[nodiscard]] Privilege mode() const override { return pipeline_.csrs.mode(); }
   [[nodiscard]] std::optional<Value> peek_csr(unsigned number) const override {
+    update_counts();
     return pipeline_.csrs.peek(number);
   }
   void poke_csr(unsigned number, Value value) override {
@@ -62,10 +68,9 @@ class Hart final : public HartState {
     Waits& waits_;
   };
 
-  void choose_ways();
+  void choose_short_cuts();
   [[nodiscard]] Cycle next_event() const;
   void update_lines();
-  [[nodiscard]] bool replay();
   void step();
   const CycleReport& step_pipeline() { return replay_ ? replay_->step() : pipeline_.step(); }
   void charge(Events events, Cycle cycles);
@@ -79,6 +84,13 @@ class Hart final : public HartState {
   void serve_tohost();
   /// Freezes the pipeline until cycle `end`. The cycles before it have been charged.
   void hold_until(Cycle end);
+
+  [[nodiscard]] bool replay();
+  [[nodiscard]] Cycle replay_limit() const override;
+  [[nodiscard]] bool needs_pipeline(const ExecuteStage& stage) const override;
+  void count_retired(std::uint64_t instructions) override;
+  void charge_memory_stalls(Cycle on_data, Cycle on_fetch) override;
+  void charge_other_stalls(Cycle execute, Cycle branch) override;
 
   // hart_inspect.cpp
   /// Steps the pipeline, and tells the profile of the accesses that this starts.
@@ -106,7 +118,8 @@ class Hart final : public HartState {
 
   SimpleSystem* board_ = nullptr;  ///< Set if both ports lead straight to a board.
   bool serves_tohost_ = true;
-  std::optional<Replay> replay_;
+  std::optional<FlatRam> flat_ram_;
+  std::unique_ptr<Replay> replay_;
   std::optional<StallSkipper> skipper_;
 
   Cycle lines_hold_until_ = 0;  ///< The first cycle in which an interrupt line may have changed.

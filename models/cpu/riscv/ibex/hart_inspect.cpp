@@ -4,8 +4,11 @@
 
 namespace sealsim::riscv::ibex {
 
-// With a writeback stage, the next instruction is accepted before the transfer is made.
-Address Hart::pc() const { return is_in_data_transfer_ ? pipeline_.access_pc() : pipeline_.pc(); }
+Address Hart::pc() const {
+  if (const auto pc = replay_ ? replay_->pc_in_transfer() : std::nullopt) return *pc;
+  // With a writeback stage, the next instruction is accepted before the transfer is made.
+  return is_in_data_transfer_ ? pipeline_.access_pc() : pipeline_.pc();
+}
 
 void Hart::forget_code(AddressRange code) {
   for (Address base = align_down(code.base, CacheLines::line_bytes); base < code.end();

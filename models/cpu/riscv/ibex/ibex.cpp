@@ -25,6 +25,10 @@ class Ibex final : public riscv::RiscvCore {
     hart_.set_interrupt(line, level, at);
   }
   void trap_alarm(const Alarm& alarm) override { hart_.trap_alarm(alarm); }
+  void charge_cycles_before(Cycle end) override {
+    hart_.update_counts();
+    ProcessorCore::charge_cycles_before(end);
+  }
   void update_statistics() override;
   [[nodiscard]] std::string describe_position() const override {
     return ProcessorCore::describe_position() + hart_.to_host().hint();
@@ -44,6 +48,7 @@ class Ibex final : public riscv::RiscvCore {
 };
 
 void Ibex::update_statistics() {
+  hart_.update_counts();
   const EventCounts& counts = hart_.pipeline().counts;
   const EventCounts fresh = counts.since(std::exchange(handed_over_, counts));
   loads += fresh[Event::retired_load];

@@ -30,7 +30,7 @@ class ProfileReporter {
 
   /// For an instruction that has been replayed. `address` is that of its data, if it has any.
   void report_replayed(const StateNode& node, const Transition& taken, std::uint32_t address) {
-    const auto count = [&taken](Event event) { return taken.count(event); };
+    const auto count = [&taken](Event event) { return Cycle{taken.count(event)}; };
     if (count(Event::data_stall) != 0) [[unlikely]] {
       report_data_stalls(node, taken, address);
     } else if (is_load(node.instruction.op) || is_store(node.instruction.op)) {
@@ -44,10 +44,10 @@ class ProfileReporter {
       profile_.append_stall(node.pc, Stall::branch, count(Event::branch_stall));
     }
     if (is_jump(node.instruction.op)) {
-      profile_.jump(kind_of_jump(node.instruction), node.pc, taken.next_pc, node.link - node.pc);
+      profile_.jump(kind_of_jump(node.instruction), node.pc, taken.next->pc, node.return_address - node.pc);
       profile_.append_jump(stack_pointer());
     }
-    profile_.append_stall(taken.next_pc, Stall::fetch, count(Event::fetch_stall));
+    profile_.append_stall(taken.next->pc, Stall::fetch, count(Event::fetch_stall));
   }
 
  private:

@@ -1,52 +1,59 @@
-// Executes single instructions on the registers and the RAM, with no pipeline.
+// Executes single instructions with no pipeline, and picks the recorded transition for each.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 
 #include "cpu/common/inspect/jump_history.hpp"
+#include "cpu/common/stack_guard.hpp"
+#include "cpu/riscv/ibex/fast/flat_ram.hpp"
 #include "cpu/riscv/ibex/fast/state_graph.hpp"
 #include "cpu/riscv/ibex/pipeline/load_store_unit.hpp"
 
 namespace sealsim::riscv::ibex {
 
-/// What the replay knows about a word of the RAM.
-enum class WordUse : std::uint8_t {
-  data,
-  changing,  ///< It has been fetched and then written, so no transition may rely on it.
-  fetched,   ///< A transition relies on its value.
-  watched,   ///< The host wants to see stores to it.
-};
-
-/// What it knows about a line of the RAM.
-enum class LineUse : std::uint8_t {
-  cached,   ///< Transitions hit in it, and the cache holds it with the words that they saw.
-  evicted,  ///< Those transitions have to wait until it is back.
-  unused,
-};
-
+/// All that the handlers work on.
 struct ReplayContext {
   Registers& registers;
-  std::uint8_t* ram;
-  const WordUse* uses;
-  const LineUse* lines;  ///< Null if there is no cache.
   const StateGraph& graph;
   JumpHistory& jumps;
-  const Pmp* pmp = nullptr;  ///< Null if it allows every load and store.
+  const StackGuard& stack;
+  std::uint8_t* ram = nullptr;  ///< Null unless the memory is a FlatRam.
+  const WordUse* uses = nullptr;
+  const std::uint8_t* is_evicted = nullptr;  ///< See CachedLines. Null if there is no cache.
+  const Pmp* pmp = nullptr;                  ///< Null if it allows every load and store.
   Privilege data_privilege = Privilege::machine;
   std::uint32_t cycles_left = 0;
+
+  /// Of a load or store, or the target of a jalr before its lowest bit is cleared.
+  [[nodiscard]] std::uint32_t address_of(const Instruction& in) const {
+    return low_unsigned(registers[in.rs1]) + static_cast<std::uint32_t>(in.immediate);
+  }
+
+  /// Whether there is time for the transition, and the lines that it hits in are in the cache.
+  [[nodiscard]] bool allows(const Transition& transition) const {
+    if (transition.cycles() > cycles_left) return false;
+    if (is_evicted == nullptr) return true;
+    unsigned any_evicted = 0;
+    for (const std::uint16_t line : transition.hits) any_evicted |= is_evicted[line];
+    return any_evicted == 0;
+  }
+
+  /// For a transition in which the node's instruction finishes executing.
+  void note_if_jump(Op op, const StateNode& node, const Transition& taken) const {
+    if (op == Op::jalr) jumps.add(node.pc, taken.target);
+    if (op == Op::jal)
+      jumps.add(node.pc, node.pc + static_cast<std::uint32_t>(node.instruction.immediate));
+  }
 };
 
-inline std::uint32_t address_of(const ReplayContext& context, const Instruction& in) {
-  return low_unsigned(context.registers[in.rs1]) + static_cast<std::uint32_t>(in.immediate);
-}
+StateNode::Handler handler_for(const ReplayContext& context, const Instruction& in);
+/// The handler of a node that is never replayed.
+const Transition* leave_to_pipeline(ReplayContext& context, StateNode& node);
 
-StateNode::Handler handler_for(Op op);
-
-/// Which of its node's transitions the instruction takes with the registers as they are, or nothing
-/// if only the pipeline can execute it.
-std::optional<unsigned> outcome_of(const ReplayContext& context, const Instruction& in);
-/// The transition for that outcome, which may not have been recorded yet.
-const Transition& transition_of(const ReplayContext& context, StateNode& node, unsigned outcome);
+/// With the registers as they are. Nothing if only the pipeline can execute the instruction.
+std::optional<Outcome> outcome_of(const ReplayContext& context, const Instruction& in);
+/// Writes the result of any instruction but a load.
+void write_result(ReplayContext& context, const StateNode& node);
 
 }  // namespace sealsim::riscv::ibex

@@ -1,204 +1,135 @@
 #include "cpu/riscv/ibex/fast/replay.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace sealsim::riscv::ibex {
-namespace {
 
-/// Bounds the host's memory, to about 100 MiB. A graph that grows past it starts again.
-constexpr std::size_t most_nodes_and_transitions = 150'000;
-constexpr std::size_t ram_lines = SimpleSystem::ram.size / CacheLines::line_bytes;
-
-std::size_t word_index(Address address) { return (address - SimpleSystem::ram.base) / 4; }
-
-/// Only the RAM can be fetched from, and so be cached.
-std::uint32_t line_index(std::uint32_t base) {
-  return 1 + static_cast<std::uint32_t>((base - SimpleSystem::ram.base) / CacheLines::line_bytes);
-}
-
-}  // namespace
-
-Replay::Replay(Pipeline& pipeline, SimpleSystem& system, JumpHistory& jumps,
-               ProfileReporter& reporter)
+Replay::Replay(Pipeline& pipeline, const Setup& setup)
     : pipeline_(pipeline),
-      system_(system),
-      reporter_(reporter),
-      uses_(SimpleSystem::ram.size / 4),
-      lines_(1 + (pipeline.options().has_cache ? ram_lines : 0), LineUse::unused),
-      line_words_(lines_.size()),
-      context_{pipeline.registers,
-               system.ram_bytes().data(),
-               uses_.data(),
-               pipeline.options().has_cache ? lines_.data() : nullptr,
-               graph_,
-               jumps},
-      pmp_version_(pipeline.csrs.pmp().version()) {
-  lines_[0] = LineUse::cached;
-  system.on_access([this](const Request& request) { note_access(request); });
-  pipeline.cache_lines.set_listener(this);
+      client_(setup.client),
+      reporter_(setup.reporter),
+      recorder_(pipeline, setup.client, setup.ram, setup.jumps, setup.stack) {}
+
+bool Replay::run_from_here() {
+  if (pipeline_.csrs.interrupt()) return false;
+  recorder_.prepare_context();
+  const Cycle start = pipeline_.now;
+  last_limit_ = start + Transition::most_cycles;
+  update_limit();
+  StateNode*& here = recorder_.here;
+  if (recorder_.context.ram == nullptr) {
+    here = replay<Mode::with_transfers>(here);
+  } else {
+    here = reporter_ != nullptr ? replay<Mode::flat_with_profile>(here) : replay<Mode::flat>(here);
+  }
+  update_time();
+  if (pipeline_.now == start) return has_begun_cycle_;
+  update_counts();
+  pipeline_.resume(here->snapshot->state);
+  return true;
 }
 
-Replay::~Replay() {
-  system_.on_access({});
-  pipeline_.cache_lines.set_listener(nullptr);
-}
-
-void Replay::prepare_context() {
-  const ControlRegisters& csrs = pipeline_.csrs;
-  context_.data_privilege = csrs.data_privilege();
-  context_.pmp = csrs.pmp().restricts(context_.data_privilege) ? &csrs.pmp() : nullptr;
-}
-
-template <bool profiled>
-std::optional<EventCounts> Replay::replay(Cycle limit) {
-  if (pipeline_.csrs.interrupt()) return std::nullopt;
-  prepare_context();
-  // No event happens twice in a cycle, so the 16-bit counts cannot overflow in so many.
-  const auto allowed = static_cast<std::uint32_t>(
-      std::clamp<Cycle>(limit - pipeline_.now, 0, Transition::too_long - 1));
-  context_.cycles_left = allowed;
-  Transition::Counts counts{};
-  StateNode* node = here_;
+template <Replay::Mode mode>
+StateNode* Replay::replay(StateNode* node) {
+  ReplayContext& context = recorder_.context;
   for (;;) {
-    const std::uint32_t address = profiled ? address_of(context_, node->instruction) : 0;
-    const Transition* const taken = node->handler(context_, *node);
-    if (taken == nullptr) break;
-    if constexpr (profiled) reporter_.report_replayed(*node, *taken, address);
-    for (std::size_t i = 0; i < counts.size(); ++i) {
-      counts[i] = static_cast<std::uint16_t>(counts[i] + taken->counts[i]);
+    const std::uint32_t address =
+        mode == Mode::flat_with_profile ? context.address_of(node->instruction) : 0;
+    const Transition* taken = node->handler(context, *node);
+    if (taken == nullptr) return node;
+    if constexpr (mode == Mode::flat_with_profile)
+      reporter_->report_replayed(*node, *taken, address);
+    if constexpr (mode == Mode::with_transfers) {
+      if (taken->transfers.any()) taken = make_transfers(*node, *taken);
+      if (taken == nullptr) return node;
+      // How much of a stall goes to the cipher, say, depends on the latest transfer.
+      const std::uint32_t on_data = taken->count(Event::data_stall);
+      const std::uint32_t on_fetch = taken->count(Event::fetch_stall);
+      if ((on_data | on_fetch) != 0) client_.charge_memory_stalls(on_data, on_fetch);
     }
-    context_.cycles_left -= taken->cycles;
+    const Transition::Counts more = taken->counts;
+    for (std::size_t i = 0; i < more.size(); ++i) {
+      counts_[i] = static_cast<std::uint16_t>(counts_[i] + more[i]);
+    }
+    context.cycles_left -= taken->cycles();
     node = taken->next;
   }
-  if (context_.cycles_left == allowed) return std::nullopt;
+}
 
-  here_ = node;
-  EventCounts happened;
-  for (std::size_t i = 0; i < counts.size(); ++i) {
-    happened.counts[i] = counts[i];
-    pipeline_.counts.counts[i] += counts[i];
+// The order is the pipeline's: the result, the fetch, the data.
+const Transition* Replay::make_transfers(const StateNode& node, const Transition& first) {
+  ReplayContext& context = recorder_.context;
+  const Transfers& transfers = first.transfers;
+  const Instruction& in = node.instruction;
+  const Value overwritten = context.registers[in.rd];
+  update_time();
+  hand_over_retired();
+  if (transfers.follow_result && !transfers.has_data) write_result(context, node);
+
+  Replies replies;
+  if (transfers.has_fetch) {
+    PortTap& tap = recorder_.fetch_tap;
+    pc_in_transfer_ = transfers.pc_during_fetch;
+    replies.fetch = tap.replay(
+        fetch_request(transfers.fetch_address, tap.bytes, pipeline_.now, pipeline_.csrs.mode()));
   }
-  pipeline_.now += allowed - context_.cycles_left;
-  pipeline_.state = node->snapshot->state;
-  pipeline_.state.ports.rebase(0, pipeline_.now);
-  return happened;
-}
+  if (transfers.has_data) replies.data = transfer_data(node);
+  pc_in_transfer_.reset();
+  update_limit();
 
-template std::optional<EventCounts> Replay::replay<false>(Cycle limit);
-template std::optional<EventCounts> Replay::replay<true>(Cycle limit);
-
-const CycleReport& Replay::step() {
-  if (here_ != nullptr) start_recording(*std::exchange(here_, nullptr));
-  if (recording_ && pipeline_.csrs.interrupt()) recording_.reset();
-  const CycleReport& report = pipeline_.step();
-  if (!report.has_accepted) return report;
-
-  // PMP decides whether an instruction is accepted with a fault.
-  const std::uint64_t pmp_version = pipeline_.csrs.pmp().version();
-  if (std::exchange(pmp_version_, pmp_version) != pmp_version ||
-      graph_.size() >= most_nodes_and_transitions) {
-    forget_all();
+  const Transition* taken = &first;
+  while (taken != nullptr && taken->replies != replies) taken = taken->alternative;
+  if (taken == nullptr || !context.allows(*taken)) {
+    context.registers[in.rd] = overwritten;
+    if (transfers.has_fetch) recorder_.fetch_tap.hold_for_pipeline();
+    if (transfers.has_data) recorder_.data_tap.hold_for_pipeline();
+    has_begun_cycle_ = true;
+    return nullptr;
   }
-  here_ = current_node();
-  if (recording_ && here_ != nullptr) finish_recording(*here_);
-  recording_.reset();
-  return report;
-}
-
-StateNode* Replay::current_node() {
-  if (pipeline_.options().has_cache && pipeline_.state.cache.is_changing_lines()) return nullptr;
-  Snapshot snapshot{pipeline_.state, pipeline_.csrs.mode() == Privilege::user ? 1U : 0U,
-                    pipeline_.csrs.cache_enabled() ? 1U : 0U};
-  snapshot.state.ports.rebase(pipeline_.now, 0);
-  StateNode& node = graph_.node_for(snapshot);
-  node.handler = handler_for(node.instruction.op);
-  return &node;
-}
-
-void Replay::start_recording(StateNode& from) {
-  prepare_context();
-  const std::optional<unsigned> outcome = outcome_of(context_, from.instruction);
-  if (!outcome || transition_of(context_, from, *outcome).next != nullptr) return;
-  recording_ = {&from, *outcome, pipeline_.counts};
-}
-
-void Replay::finish_recording(StateNode& to) {
-  const EventCounts happened = pipeline_.counts.since(recording_->counts_before);
-  Transition& transition = recording_->transition;
-  const auto unusual = std::span(happened.counts).subspan(transition.counts.size());
-  if (happened[Event::clocked] >= Transition::too_long ||
-      std::ranges::any_of(unusual, [](std::uint64_t count) { return count != 0; })) {
-    return;
+  if (transfers.has_data) {
+    if (is_load(in.op))
+      context.registers[in.rd] = loaded_value(in.op, recorder_.data_tap.bytes.data());
+  } else if (taken->has_result) {
+    if (!transfers.follow_result) write_result(context, node);
+    context.note_if_jump(in.op, node, *taken);
   }
-  for (std::size_t i = 0; i < transition.counts.size(); ++i) {
-    transition.counts[i] = static_cast<std::uint16_t>(happened.counts[i]);
-  }
-  transition.next = &to;
-  transition.next_pc = to.pc;
-  transition.cycles = static_cast<std::uint32_t>(happened[Event::clocked]);
-  graph_.add(*recording_->from, recording_->outcome, transition);
+  return taken;
 }
 
-void Replay::note_access(const Request& request) {
-  if (!SimpleSystem::ram.contains(request.range())) return recording_.reset();
-  if (request.kind == AccessKind::fetch && recording_) {
-    const std::size_t word = word_index(request.address);
-    if (uses_[word] == WordUse::data) {
-      uses_[word] = WordUse::fetched;
-      fetched_words_.push_back(word);
-    }
-    if (uses_[word] != WordUse::fetched) recording_.reset();
-  }
-  if (request.is_read() || request.data.empty()) return;
-  // Data that lie right behind code are fetched too, and must not empty the graph with each store.
-  bool changes_code = false;
-  for (std::size_t word = word_index(request.address);
-       word <= word_index(request.range().end() - 1); ++word) {
-    if (uses_[word] != WordUse::fetched) continue;
-    uses_[word] = WordUse::changing;
-    changes_code = true;
-  }
-  if (changes_code) forget_all();
+Reply Replay::transfer_data(const StateNode& node) {
+  const ReplayContext& context = recorder_.context;
+  const Instruction& in = node.instruction;
+  PortTap& tap = recorder_.data_tap;
+  tap.bytes = std::bit_cast<decltype(tap.bytes)>(low_unsigned(context.registers[in.rs2]));
+  pc_in_transfer_ = node.pc;
+  return tap.replay(data_request(is_load(in.op) ? Command::read : Command::write,
+                                 context.address_of(in),
+                                 std::span(tap.bytes).first(access_bytes(in.op)), pipeline_.now,
+                                 context.data_privilege));
 }
 
-void Replay::line_hit(std::uint32_t base) {
-  if (!recording_) return;
-  if (recording_->hit_count == recording_->transition.hits.size()) return recording_.reset();
-  const std::uint32_t line = line_index(base);
-  recording_->transition.hits[recording_->hit_count++] = line;
-  lines_[line] = LineUse::cached;
-  line_words_[line] = pipeline_.cache_lines.find(base).value_or(LineWords{});
+void Replay::update_limit() {
+  limit_ = std::clamp(client_.replay_limit(), pipeline_.now, last_limit_);
+  recorder_.context.cycles_left = static_cast<std::uint32_t>(limit_ - pipeline_.now);
 }
 
-void Replay::line_changed(std::uint32_t base) {
-  recording_.reset();
-  const std::uint32_t line = line_index(base);
-  if (lines_[line] == LineUse::unused) return;
-  const std::optional<LineWords> words = pipeline_.cache_lines.find(base);
-  if (words && *words != line_words_[line]) return forget_all();
-  lines_[line] = words ? LineUse::cached : LineUse::evicted;
+void Replay::hand_over_retired() {
+  const std::uint16_t retired = counts_[static_cast<std::size_t>(Event::retired)];
+  if (retired != retired_told_) client_.count_retired(retired - retired_told_);
+  retired_told_ = retired;
 }
 
-void Replay::lose_place() {
-  here_ = nullptr;
-  recording_.reset();
-}
-
-void Replay::watch(AddressRange range) {
-  if (range.size == 0 || !SimpleSystem::ram.contains(range)) return;
-  for (std::size_t word = word_index(range.base); word <= word_index(range.end() - 1); ++word) {
-    uses_[word] = WordUse::watched;
-  }
-}
-
-void Replay::forget_all() {
-  lose_place();
-  graph_ = {};
-  std::fill(lines_.begin() + 1, lines_.end(), LineUse::unused);
-  for (const std::size_t word : std::exchange(fetched_words_, {})) {
-    if (uses_[word] == WordUse::fetched) uses_[word] = WordUse::data;
-  }
+void Replay::update_counts() {
+  hand_over_retired();
+  const auto count = [this](Event event) { return counts_[static_cast<std::size_t>(event)]; };
+  client_.charge_other_stalls(count(Event::execute_stall), count(Event::branch_stall));
+  if (recorder_.context.ram != nullptr)
+    client_.charge_memory_stalls(count(Event::data_stall), count(Event::fetch_stall));
+  for (std::size_t i = 0; i < counts_.size(); ++i) pipeline_.counts.counts[i] += counts_[i];
+  counts_ = {};
+  retired_told_ = 0;
 }
 
 }  // namespace sealsim::riscv::ibex

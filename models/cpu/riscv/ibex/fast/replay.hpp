@@ -1,79 +1,79 @@
-// The fast way to run Ibex on a memory with fixed latencies.
+// The fast way to run Ibex.
 //
-// With such a memory, the cycles from one instruction to the next depend only on the pipeline's
-// state and on one bit: whether a branch is taken, an access is split, or a divisor is zero. Loops
-// pass through the same few states again and again. So the pipeline simulates each such transition
-// once, while this class records it, and from then on it is replayed. There are no timing rules
-// here: whatever is unusual, from a cache miss to a trap, is left to the pipeline.
+// The cycles from one instruction to the next depend only on the pipeline's state, on the
+// instruction's Outcome, and on when and with which word memory answers. Loops pass through the same
+// few states again and again. So the pipeline simulates each such transition once, while a Recorder
+// watches, and from then on it is replayed. There are no timing rules here.
+//
+// On a FlatRam the answers are known beforehand. With any other memory a replay makes each transfer
+// in its cycle, and then looks for a transition that was recorded with the same reply. If there is
+// none, the pipeline takes over in that cycle.
 #pragma once
 
 #include <cstdint>
 #include <optional>
-#include <vector>
 
-#include "cpu/riscv/ibex/board/simple_system.hpp"
-#include "cpu/riscv/ibex/fast/handlers.hpp"
-#include "cpu/riscv/ibex/pipeline/pipeline.hpp"
+#include "cpu/riscv/ibex/fast/recorder.hpp"
 #include "cpu/riscv/ibex/profile_reporter.hpp"
 
 namespace sealsim::riscv::ibex {
 
-class Replay final : public CacheListener {
+class Replay {
  public:
-  /// Both ports of `pipeline` must lead straight to `system`.
-  Replay(Pipeline& pipeline, SimpleSystem& system, JumpHistory& jumps, ProfileReporter& reporter);
-  Replay(const Replay&) = delete;
-  Replay& operator=(const Replay&) = delete;
-  ~Replay() override;
-
-  /// Replays whole instructions in the cycles before `limit`, in which no interrupt line may
-  /// change. Returns what happened in them, or nothing if it could replay none.
-  std::optional<EventCounts> run(Cycle limit) {
-    if (here_ == nullptr) return std::nullopt;
-    return reporter_.is_on() ? replay<true>(limit) : replay<false>(limit);
-  }
-  /// Steps the pipeline, and learns from it.
-  const CycleReport& step();
-  /// Call it when cycles pass that the pipeline knows nothing of.
-  void lose_place();
-  /// Leaves stores to `range` to the pipeline.
-  void watch(AddressRange range);
-
- private:
-  /// A transition that the pipeline is going through.
-  struct Recording {
-    StateNode* from;
-    unsigned outcome;
-    EventCounts counts_before;
-    Transition transition{};
-    std::size_t hit_count = 0;
+  struct Setup {
+    ReplayClient& client;
+    JumpHistory& jumps;
+    const StackGuard& stack;
+    /// Null unless both ports of the pipeline lead straight to it.
+    FlatRam* ram = nullptr;
+    /// Null unless there is a profile, which needs a FlatRam.
+    ProfileReporter* reporter = nullptr;
   };
 
-  template <bool profiled>
-  std::optional<EventCounts> replay(Cycle limit);
-  void prepare_context();
-  void start_recording(StateNode& from);
-  void finish_recording(StateNode& to);
-  /// Null if no transition can start from the pipeline's state.
-  StateNode* current_node();
-  void note_access(const Request& request);
-  void line_hit(std::uint32_t base) override;
-  void line_changed(std::uint32_t base) override;
-  void forget_all();
+  Replay(Pipeline& pipeline, const Setup& setup);
+
+  /// Replays as far as it can, and returns whether any cycle has passed or begun.
+  bool run() { return recorder_.here != nullptr && run_from_here(); }
+  /// Whether run() has made the transfers of the current cycle. If so, step() has to come next,
+  /// before anything that those transfers have caused is looked at.
+  [[nodiscard]] bool has_begun_cycle() const { return has_begun_cycle_; }
+  /// Steps the pipeline, and learns from it.
+  const CycleReport& step() {
+    has_begun_cycle_ = false;
+    return recorder_.step();
+  }
+  /// Call it when cycles pass that the pipeline knows nothing of.
+  void lose_place() { recorder_.lose_place(); }
+
+  // These serve whoever looks at the core during a transfer that run() makes.
+  [[nodiscard]] std::optional<std::uint32_t> pc_in_transfer() const { return pc_in_transfer_; }
+  /// Brings the pipeline's counts and the client's up to date.
+  void update_counts();
+
+ private:
+  enum class Mode : std::uint8_t { flat, flat_with_profile, with_transfers };
+
+  bool run_from_here();
+  template <Mode mode>
+  StateNode* replay(StateNode* node);
+  /// Returns the alternative to `first` that fits the replies, or null.
+  const Transition* make_transfers(const StateNode& node, const Transition& first);
+  Reply transfer_data(const StateNode& node);
+  void update_limit();
+  void update_time() { pipeline_.now = limit_ - recorder_.context.cycles_left; }
+  void hand_over_retired();
 
   Pipeline& pipeline_;
-  SimpleSystem& system_;
-  ProfileReporter& reporter_;
-  StateGraph graph_;
-  std::vector<WordUse> uses_;
-  std::vector<std::size_t> fetched_words_;
-  std::vector<LineUse> lines_;
-  std::vector<LineWords> line_words_;  ///< What the transitions saw in each line that they use.
-  ReplayContext context_;
-  std::uint64_t pmp_version_;
+  ReplayClient& client_;
+  ProfileReporter* reporter_;
+  Recorder recorder_;
 
-  StateNode* here_ = nullptr;  ///< Set while the next cycle is the first of an instruction.
-  std::optional<Recording> recording_;
+  Cycle limit_ = 0;       ///< The cycle in which ReplayContext::cycles_left would be 0.
+  Cycle last_limit_ = 0;  ///< Keeps `counts_` from overflowing.
+  Transition::Counts counts_{};     ///< Those that the pipeline has yet to be told of.
+  std::uint16_t retired_told_ = 0;  ///< The part of them that the client has been told of.
+  std::optional<std::uint32_t> pc_in_transfer_;
+  bool has_begun_cycle_ = false;
 };
 
 }  // namespace sealsim::riscv::ibex

@@ -1,4 +1,4 @@
-// The pipeline states that have been seen, and the ways from each to the next.
+// The pipeline states that have been seen, and the recorded transitions from each to the next.
 #pragma once
 
 #include <array>
@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "cpu/riscv/ibex/fast/port_tap.hpp"
 #include "cpu/riscv/ibex/pipeline/state.hpp"
 
 namespace sealsim::riscv::ibex {
@@ -16,8 +17,8 @@ namespace sealsim::riscv::ibex {
 struct ReplayContext;
 struct StateNode;
 
-/// All that decides the timing from the first cycle of an instruction on, apart from memory and
-/// the values of registers. Its times count from that cycle.
+/// All that decides the timing from one cycle on, apart from memory and the values of registers.
+/// Its times count from that cycle.
 struct Snapshot {
   PipelineState state;
   std::uint32_t in_user_mode = 0;
@@ -30,80 +31,108 @@ struct Snapshot {
 };
 static_assert(std::has_unique_object_representations_v<Snapshot>);
 
-/// What happens from the first cycle of one instruction until the first cycle of the next.
+/// All that the values of registers contribute to an instruction's timing.
+struct Outcome {
+  /// 1 for a taken branch, a load or store that crosses a word, or a division by zero.
+  unsigned variant = 0;
+  std::uint32_t target = 0;  ///< Of a jalr.
+};
+
+/// The transfers of a transition's first cycle. A replay has to make them too.
+struct Transfers {
+  bool has_fetch = false;
+  bool has_data = false;
+  /// Whether the instruction has written its result by then, as a fault report would show.
+  bool follow_result = false;
+  std::uint32_t fetch_address = 0;
+  std::uint32_t pc_during_fetch = 0;
+
+  [[nodiscard]] bool any() const { return has_fetch || has_data; }
+};
+
+/// What the targets said to those transfers.
+struct Replies {
+  Reply fetch;
+  Reply data;
+
+  bool operator==(const Replies&) const = default;
+};
+
+/// What happens between two states. It ends when the next instruction is accepted or, unless the
+/// memory is a FlatRam, before the next cycle with a transfer.
 struct Transition {
   /// The events from `asleep` on never happen in a transition.
   using Counts = std::array<std::uint16_t, static_cast<std::size_t>(Event::asleep)>;
-  /// More cycles than a run is ever allowed.
-  static constexpr std::uint32_t too_long = 1U << 16;
+  /// No event happens twice in a cycle, so Counts cannot overflow in so many cycles.
+  static constexpr std::uint32_t most_cycles = 0xffff;
 
-  StateNode* next = nullptr;  ///< Null until the transition has been recorded.
-  std::uint32_t cycles = too_long;
-  std::uint32_t next_pc = 0;
-  /// The lines that it hits in, as indices of ReplayContext::lines. The index 0 stands for none.
-  std::array<std::uint32_t, 4> hits{};
+  StateNode* next = nullptr;
+  /// The cache lines that it hits in, as CachedLines numbers them. 0 stands for none.
+  std::array<std::uint16_t, 4> hits{};
   Counts counts{};
+  std::uint32_t target = 0;  ///< Of a jalr.
+  bool has_result = false;   ///< Whether the instruction finishes executing in it.
+  Transfers transfers;
+  Replies replies;
+  /// The next one that has the same start, outcome and transfers, but got other replies.
+  Transition* alternative = nullptr;
 
-  [[nodiscard]] Cycle count(Event event) const { return counts[static_cast<std::size_t>(event)]; }
+  [[nodiscard]] std::uint32_t count(Event event) const {
+    return counts[static_cast<std::size_t>(event)];
+  }
+  [[nodiscard]] std::uint32_t cycles() const { return count(Event::clocked); }
 };
 
-struct alignas(64) StateNode {
-  /// Executes the instruction and returns its transition, or does nothing and returns null.
+struct StateNode {
+  /// Returns the transition that applies, or null if only the pipeline can go on from here.
+  /// It also executes the instruction, unless that transition starts with transfers.
   using Handler = const Transition* (*)(ReplayContext& context, StateNode& node);
 
   Handler handler = nullptr;
+  /// The one in the execute stage, or a nop if there is nothing left to execute.
   Instruction instruction;
   std::uint32_t pc = 0;
-  std::uint32_t link = 0;  ///< The return address, if it is a call.
-  /// The second is for a taken branch, a split access, or a division by zero. For jalr, the first
-  /// is the one that was used last.
-  std::array<Transition, 2> transitions{};
+  std::uint32_t return_address = 0;
+  /// By Outcome::variant, and null until recorded. For a jalr, the one that was used last.
+  std::array<Transition*, 2> transitions{};
   const Snapshot* snapshot = nullptr;
 };
 
 class StateGraph {
  public:
-  [[nodiscard]] std::size_t size() const { return nodes_.size() + by_target_.size(); }
+  /// Roughly what it takes of the host's memory.
+  [[nodiscard]] std::size_t bytes() const;
 
   /// A new node has no handler yet.
-  StateNode& node_for(const Snapshot& snapshot) {
-    const auto [entry, is_new] = by_snapshot_.try_emplace(snapshot);
-    if (is_new) {
-      const ExecuteStage& stage = snapshot.state.execute;
-      entry->second = &nodes_.emplace_back(StateNode{.instruction = stage.instruction,
-                                                     .pc = stage.pc,
-                                                     .link = stage.next_pc(),
-                                                     .snapshot = &entry->first});
-    }
-    return *entry->second;
-  }
+  StateNode& node_for(const Snapshot& snapshot);
+  /// Does nothing if the graph has that transition already.
+  void add(StateNode& from, Outcome outcome, const Transition& transition);
 
-  void add(StateNode& from, unsigned outcome, const Transition& transition) {
-    from.transitions[outcome] = transition;
-    if (from.instruction.op == Op::jalr) by_target_[{&from, transition.next_pc}] = transition;
+  /// The first of the alternatives for that outcome, or null.
+  Transition* find(StateNode& from, Outcome outcome) const {
+    return from.instruction.op == Op::jalr ? find_jump(from, outcome.target)
+                                           : from.transitions[outcome.variant];
   }
-
-  /// For a jalr.
-  [[nodiscard]] Transition transition_to(const StateNode& from, std::uint32_t target) const {
-    const auto found = by_target_.find({&from, target});
-    return found == by_target_.end() ? Transition{} : found->second;
+  Transition* find_jump(StateNode& from, std::uint32_t target) const {
+    Transition*& latest = from.transitions[0];
+    if (latest == nullptr || latest->target != target) latest = search_jump(from, target);
+    return latest;
   }
 
  private:
   using Jump = std::pair<const StateNode*, std::uint32_t>;
 
   struct Hash {
-    std::size_t operator()(const Snapshot& snapshot) const {
-      return std::hash<std::string_view>{}(snapshot.bytes());
-    }
-    std::size_t operator()(const Jump& jump) const {
-      return std::hash<const StateNode*>{}(jump.first) + (std::size_t{jump.second} << 20);
-    }
+    std::size_t operator()(const Snapshot& snapshot) const;
+    std::size_t operator()(const Jump& jump) const noexcept;
   };
 
+  [[nodiscard]] Transition* search_jump(const StateNode& from, std::uint32_t target) const;
+
   std::deque<StateNode> nodes_;
+  std::deque<Transition> transitions_;
   std::unordered_map<Snapshot, StateNode*, Hash> by_snapshot_;
-  std::unordered_map<Jump, Transition, Hash> by_target_;
+  std::unordered_map<Jump, Transition*, Hash> jumps_;
 };
 
 }  // namespace sealsim::riscv::ibex

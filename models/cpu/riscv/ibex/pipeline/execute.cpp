@@ -78,13 +78,17 @@ bool Pipeline::is_illegal() const {
   return op == Op::illegal || ((op == Op::mret || op == Op::wfi) && !csrs.allows(op));
 }
 
+void Pipeline::prepare_access() {
+  access_ = DataAccess(state.execute.instruction, registers, csrs.data_privilege(), csrs.pmp());
+  access_pc_ = state.execute.pc;
+}
+
 // With a writeback stage, an access is done at its last grant, and otherwise at its last answer.
 void Pipeline::access_memory(Signals& signals, Ports& ports) {
   ExecuteStage& stage = state.execute;
   const bool starts = stage.cycles_done == 0;
   if (starts) {
-    access_ = DataAccess(stage.instruction, registers, csrs.data_privilege(), csrs.pmp());
-    access_pc_ = stage.pc;
+    prepare_access();
     report_.events.add(is_load(stage.instruction.op) ? Event::load_started : Event::store_started);
     stage.cycles_done = 1;
   }
@@ -131,10 +135,10 @@ void Pipeline::branch(bool may_begin, Signals& signals) {
 void Pipeline::jump(bool may_begin, Signals& signals) {
   ExecuteStage& stage = state.execute;
   const Instruction& in = stage.instruction;
+  const std::uint32_t base = in.op == Op::jalr ? low_unsigned(registers[in.rs1]) : stage.pc;
+  report_.target = in.op == Op::fence_i ? stage.next_pc()
+                                        : (base + static_cast<std::uint32_t>(in.immediate)) & ~1U;
   if (!std::exchange(stage.has_redirected, true)) {
-    const std::uint32_t base = in.op == Op::jalr ? low_unsigned(registers[in.rs1]) : stage.pc;
-    report_.target = in.op == Op::fence_i ? stage.next_pc()
-                                          : (base + static_cast<std::uint32_t>(in.immediate)) & ~1U;
     signals.fetch.redirect = report_.target;
     report_.events.add(Event::jump);
   }
@@ -158,6 +162,7 @@ void Pipeline::complete(Signals& signals) {
   } else if (is_csr(in.op)) {
     access_csr(signals);
   }
+  report_.has_executed = true;
   retire(signals);
 }
 

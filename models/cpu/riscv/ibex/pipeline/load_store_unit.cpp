@@ -81,7 +81,7 @@ LoadStoreUnit::Progress LoadStoreUnit::advance(const DataAccess& access, bool st
       if (is_denied_ || ask(access.is_split() ? 1 : 0)) phase_ = Phase::idle;
       break;
   }
-  progress.has_sent_all = phase_ == Phase::idle;
+  progress.has_sent_all = has_sent_all();
   return progress;
 }
 

@@ -61,6 +61,7 @@ class LoadStoreUnit {
   std::optional<Status> take_result(const std::optional<Answer>& answer);
   Progress advance(const DataAccess& access, bool starts, const std::optional<Answer>& answer,
                    Ports& ports);
+  [[nodiscard]] bool has_sent_all() const { return phase_ == Phase::idle; }
 
  private:
   enum class Phase : std::uint8_t {

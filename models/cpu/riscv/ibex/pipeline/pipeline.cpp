@@ -6,14 +6,14 @@
 namespace sealsim::riscv::ibex {
 
 Pipeline::Pipeline(const Options& options, Target& fetch, Target& data)
-    : csrs(options, counts),
+    : wiring{&fetch, &data, options.shares_path},
+      csrs(options, counts),
       options_(options),
-      wiring_{fetch, data, options.shares_path},
       decoder_(options.has_zcb_and_zcmp) {}
 
 const CycleReport& Pipeline::step() {
   report_.events = {};
-  report_.has_accepted = report_.has_left_handler = false;
+  report_.has_accepted = report_.has_executed = report_.has_left_handler = false;
   report_.trap.reset();
   if (state.is_busy || csrs.has_wake_up()) {
     clock();
@@ -35,10 +35,16 @@ void Pipeline::restart_at(std::uint32_t pc) {
   state.cause_of_bubble = Event::branch_stall;
 }
 
+void Pipeline::resume(const PipelineState& saved) {
+  state = saved;
+  state.ports.rebase(0, now);
+  if (state.execute.has_started_access()) prepare_access();
+}
+
 void Pipeline::clock() {
   Events& events = report_.events;
   events.add(Event::clocked);
-  Ports ports(wiring_, state.ports, now, csrs.mode(), events);
+  Ports ports(wiring, state.ports, now, csrs.mode(), events);
   const bool was_valid = state.execute.is_valid;
   const Controller was = state.controller;
 

@@ -24,6 +24,7 @@ struct TakenTrap {
 struct CycleReport {
   Events events;
   bool has_accepted = false;  ///< An instruction has its first cycle next.
+  bool has_executed = false;  ///< An instruction, or a step of Zcmp, has written its result.
   ExecuteStage retired;       ///< If the events say that one did.
   std::optional<TakenTrap> trap;
   bool has_left_handler = false;  ///< The mret that retired last has redirected the fetch.
@@ -56,7 +57,10 @@ class Pipeline {
   [[nodiscard]] std::uint32_t access_pc() const { return access_pc_; }
   /// For a debugger: drops the instruction just accepted, and starts again from `pc` as from reset.
   void restart_at(std::uint32_t pc);
+  /// Goes on in cycle `now` from a state whose times count from 0.
+  void resume(const PipelineState& saved);
 
+  Ports::Wiring wiring;
   Cycle now = 0;
   Registers registers{};
   EventCounts counts;
@@ -106,6 +110,7 @@ class Pipeline {
   void execute(Signals& signals, Ports& ports);
   [[nodiscard]] std::optional<Trap> exception() const;
   [[nodiscard]] bool is_illegal() const;
+  void prepare_access();
   void access_memory(Signals& signals, Ports& ports);
   void multiply_or_divide(bool may_begin, Signals& signals);
   void branch(bool may_begin, Signals& signals);
@@ -115,7 +120,6 @@ class Pipeline {
   void retire(const Signals& signals);
 
   Options options_;
-  Ports::Wiring wiring_;
   Decoder decoder_;
   DataAccess access_;
   std::uint32_t access_pc_ = 0;

@@ -73,12 +73,26 @@ struct PortState {
   }
 };
 
+inline Request fetch_request(std::uint32_t address, std::span<std::uint8_t, 4> bytes, Cycle at,
+                             Privilege mode) {
+  return {.address = align_down(address, 4),
+          .data = bytes,
+          .at = at,
+          .kind = AccessKind::fetch,
+          .privilege = mode};
+}
+
+inline Request data_request(Command command, std::uint32_t address, std::span<std::uint8_t> bytes,
+                            Cycle at, Privilege privilege) {
+  return {.command = command, .address = address, .data = bytes, .at = at, .privilege = privilege};
+}
+
 /// The ports during one cycle. The data port must ask first, since it wins a shared path.
 class Ports {
  public:
   struct Wiring {
-    Target& fetch;
-    Target& data;
+    Target* fetch;
+    Target* data;
     bool shares_path;
   };
 
@@ -94,11 +108,8 @@ class Ports {
 
   Status send_data(Command command, std::uint32_t address, std::span<std::uint8_t> bytes,
                    Privilege privilege) {
-    const Response response = wiring_.data.transport({.command = command,
-                                                      .address = address,
-                                                      .data = bytes,
-                                                      .at = now_,
-                                                      .privilege = privilege});
+    const Response response =
+        wiring_.data->transport(data_request(command, address, bytes, now_, privilege));
     state_.data.push({.at = response.last_word + 1, .status = response.status});
     occupy(state_.data_path_free, response);
     events_.add(command == Command::read ? Event::read_transfer : Event::write_transfer);
@@ -109,11 +120,7 @@ class Ports {
   bool request_fetch(std::uint32_t address) {
     if (now_ < state_.fetch_path_free) return false;
     std::array<std::uint8_t, 4> bytes{};
-    const Response response = wiring_.fetch.transport({.address = align_down(address, 4),
-                                                       .data = bytes,
-                                                       .at = now_,
-                                                       .kind = AccessKind::fetch,
-                                                       .privilege = mode_});
+    const Response response = wiring_.fetch->transport(fetch_request(address, bytes, now_, mode_));
     state_.fetches.push({.at = response.last_word + 1,
                          .word = response.ok() ? std::bit_cast<std::uint32_t>(bytes) : 0,
                          .status = response.status});

@@ -29,6 +29,9 @@ struct ExecuteStage {
   std::uint8_t padding = 0;
 
   [[nodiscard]] std::uint32_t next_pc() const { return pc + length_of(word); }
+  [[nodiscard]] bool has_started_access() const {
+    return is_valid && cycles_done != 0 && (is_load(instruction.op) || is_store(instruction.op));
+  }
 };
 
 struct WritebackStage {

@@ -1,0 +1,89 @@
+// Stands between a port of the pipeline and its target, so that the pipeline and a replay can share
+// a transfer: whichever of them asks first makes it, and it is made only once.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <utility>
+
+#include "sealsim/transfer.hpp"
+
+namespace sealsim::riscv::ibex {
+
+/// All that the pipeline's timing can depend on in a response. Its cycles count from the request.
+struct Reply {
+  static constexpr std::uint16_t unusable = 0xffff;
+
+  std::uint32_t word = 0;  ///< Only for a fetch.
+  std::uint16_t answered_after = 0;
+  std::uint16_t path_free_after = 0;
+
+  /// A failure, and a very late answer, give a reply that no transition is recorded for.
+  static Reply to(const Request& request, const Response& response) {
+    const auto answered = static_cast<std::uint64_t>(response.last_word + 1 - request.at);
+    const auto free = static_cast<std::uint64_t>(response.accepts_at() - request.at);
+    if (!response.ok() || std::max(answered, free) >= unusable) return {0, unusable, unusable};
+    Reply reply{0, static_cast<std::uint16_t>(answered), static_cast<std::uint16_t>(free)};
+    if (request.kind == AccessKind::fetch) std::memcpy(&reply.word, request.data.data(), 4);
+    return reply;
+  }
+
+  [[nodiscard]] bool is_usable() const { return answered_after != unusable; }
+  bool operator==(const Reply&) const = default;
+};
+
+class PortTap final : public Target {
+ public:
+  struct Seen {
+    std::uint32_t address;
+    Reply reply;
+  };
+
+  explicit PortTap(Target& next) : next_(next) {}
+
+  [[nodiscard]] Target& next() const { return next_; }
+
+  /// For a replay: makes a transfer. The request's data must lie in `bytes`.
+  Reply replay(const Request& request) {
+    const Response response = next_.transport(request);
+    replayed_ = {response.status, response.last_word, response.next_request};
+    return Reply::to(request, response);
+  }
+  /// The replay cannot go on from that transfer. The pipeline will ask for it again, and is then
+  /// given the same response.
+  void hold_for_pipeline() { is_held_ = true; }
+
+  Response transport(const Request& request) override {
+    Response response = std::exchange(is_held_, false) ? repeat(request) : next_.transport(request);
+    seen = {static_cast<std::uint32_t>(request.address), Reply::to(request, response)};
+    return response;
+  }
+  bool debug_transport(const Request& request) override { return next_.debug_transport(request); }
+
+  std::array<std::uint8_t, 4> bytes{};
+  std::optional<Seen> seen;  ///< The pipeline's latest transfer.
+
+ private:
+  /// What the pipeline reads of a response.
+  struct Replayed {
+    Status status = Status::ok;
+    Cycle last_word = 0;
+    Cycle next_request = never;
+  };
+
+  [[nodiscard]] Response repeat(const Request& request) const {
+    if (request.is_read()) std::copy_n(bytes.begin(), request.data.size(), request.data.begin());
+    return {.status = replayed_.status,
+            .last_word = replayed_.last_word,
+            .next_request = replayed_.next_request};
+  }
+
+  Target& next_;
+  Replayed replayed_;
+  bool is_held_ = false;
+};
+
+}  // namespace sealsim::riscv::ibex

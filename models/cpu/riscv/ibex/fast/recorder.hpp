@@ -1,0 +1,78 @@
+// Steps the pipeline, and records the transitions that it goes through. Whatever is unusual, from a
+// cache miss to a trap, is not recorded, and so stays with the pipeline.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "cpu/riscv/ibex/fast/cached_lines.hpp"
+#include "cpu/riscv/ibex/fast/handlers.hpp"
+#include "cpu/riscv/ibex/fast/replay_client.hpp"
+#include "cpu/riscv/ibex/pipeline/pipeline.hpp"
+
+namespace sealsim::riscv::ibex {
+
+class Recorder final : public CacheListener {
+ public:
+  /// `ram` is null unless both ports of `pipeline` lead straight to it.
+  Recorder(Pipeline& pipeline, const ReplayClient& client, FlatRam* ram, JumpHistory& jumps,
+           const StackGuard& stack);
+  Recorder(const Recorder&) = delete;
+  Recorder& operator=(const Recorder&) = delete;
+  ~Recorder() override;
+
+  const CycleReport& step();
+  /// Call it when cycles pass that the pipeline knows nothing of.
+  void lose_place();
+  /// Brings `context` up to date with the control registers.
+  void prepare_context();
+
+  /// The node of the pipeline's state, if that is known.
+  StateNode* here = nullptr;
+  ReplayContext context;
+  PortTap fetch_tap;
+  PortTap data_tap;
+
+ private:
+  /// A transition that the pipeline is going through.
+  struct Recording {
+    StateNode* from;
+    Outcome outcome;
+    EventCounts counts_before;
+    Transition transition{};
+    std::size_t hit_count = 0;
+    bool has_fetch_stall = false;
+  };
+
+  /// The pipeline at the start of a cycle.
+  struct CycleStart {
+    PipelineState state;
+    EventCounts counts;
+    Cycle now = 0;
+  };
+
+  void start_recording(StateNode& from);
+  /// Returns false if the cycle cannot be part of a transition.
+  bool record_cycle(const CycleReport& report);
+  bool record_transfers(const CycleReport& report);
+  bool record_hit(std::uint32_t base);
+  void finish_recording(StateNode& to, const EventCounts& counts);
+  StateNode& node_for(const PipelineState& state, Cycle now);
+  void note_ram_access(const Request& request);
+  void line_hit(std::uint32_t base) override { line_hit_ = base; }
+  void line_changed(std::uint32_t base) override;
+  void forget_all();
+
+  Pipeline& pipeline_;
+  const ReplayClient& client_;
+  FlatRam* ram_;
+  StateGraph graph_;
+  CachedLines lines_;
+  std::uint64_t pmp_version_;
+
+  std::optional<Recording> recording_;
+  CycleStart cycle_start_;
+  std::uint32_t line_hit_ = 0;  ///< By the latest lookup.
+};
+
+}  // namespace sealsim::riscv::ibex
