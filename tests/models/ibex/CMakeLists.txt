@@ -34,9 +34,11 @@ foreach(name IN LISTS names)
     set(generated "${CMAKE_CURRENT_BINARY_DIR}/${name}.s")
     list(APPEND inputs "${generated}")
     add_custom_command(OUTPUT "${generated}"
-      COMMAND Python3::Interpreter -B ${generator} > "${generated}"
+      COMMAND "${CMAKE_COMMAND}" -E env "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support"
+        "${Python3_EXECUTABLE}" -B ${generator} > "${generated}"
       WORKING_DIRECTORY "${sources}"
       DEPENDS "${sources}/system_program.py" "${sources}/random_program.py"
+        "${PROJECT_SOURCE_DIR}/tests/support/xorshift.py"
       VERBATIM)
   endif()
   add_custom_command(OUTPUT ${name}.elf
@@ -53,6 +55,7 @@ sealsim_add_tests(ibex_tests
   guest.cpp
   measured_board.cpp
   platform_test.cpp
+  short_cuts_test.cpp
   timing_test.cpp
 )
 # It steps through millions of cycles.

@@ -89,15 +89,13 @@ TEST(IbexBoard, AProgramThatCanGetNoFurtherIsStopped) {
                   "the trap before was bus error on a load from 0x4 at pc 0x00100084");
 }
 
-TEST(IbexBoard, LimitsEndBothWaysAlike) {
+TEST(IbexBoard, LimitsEndEveryWayAlike) {
   for (const std::string& config : configs) {
     for (const char* limit : {"max_cycles=3001", "max_cycles=3002", "max_cycles=3007",
                               "max_instructions=901", "max_instructions=902"}) {
       const Bench bench{
           "ibex-shared", {config, limit, "memory.read_cycles=9"}, built_program("micro_timer")};
-      const Outcome outcome = simulate(bench);
-      EXPECT_EQ(outcome.stop, StopReason::limit);
-      EXPECT_EQ(outcome.json, simulate_slowly(bench).json) << config << " " << limit;
+      EXPECT_EQ(simulate_every_way(bench).stop, StopReason::limit) << config << " " << limit;
     }
   }
 }

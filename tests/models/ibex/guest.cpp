@@ -1,6 +1,14 @@
 #include "models/ibex/guest.hpp"
 
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <array>
+#include <map>
 #include <stdexcept>
+
+#include "sealsim/core_debug.hpp"
+#include "sealsim/model.hpp"
 
 namespace sealsim::test::ibex {
 namespace {
@@ -20,10 +28,17 @@ constexpr const char* halt_board =
 constexpr const char* exit_by_semihosting =
     ".macro finish; li a0, 0x18; li a1, 0x20026; slli x0, x0, 31; ebreak; srai x0, x0, 7; .endm";
 
-class Watcher final : public Observer {
- public:
-  [[nodiscard]] bool wants_retirements() const override { return true; }
-};
+std::string state_of_core(Simulation& simulation) {
+  const auto& core = dynamic_cast<const DebuggableCore&>(*simulation.find("cpu"));
+  std::string text;
+  for (const RegisterInfo& info : core.architecture().registers) {
+    text += fmt::format("{} {:x}\n", info.name, core.read_register(info.number).value_or(0));
+  }
+  for (const TakenJump& jump : core.last_jumps()) {
+    text += fmt::format("{:x} to {:x}\n", jump.from, jump.to);
+  }
+  return text;
+}
 
 }  // namespace
 
@@ -52,10 +67,50 @@ Bench Assembly::bench(const Strings& set) const {
   return bench;
 }
 
-Outcome simulate_slowly(Bench bench) {
-  Watcher watcher;
-  bench.options.observers.push_back(&watcher);
+Outcome Assembly::run(const Strings& set) const { return simulate_every_way(bench(set)); }
+
+Outcome simulate_slowly(const Bench& bench) {
+  const UsingShortCuts none(
+      {.fast_paths = false, .translation = false, .direct_calls = false, .run_ahead = false});
   return simulate(bench);
+}
+
+Outcome simulate_every_way(Bench bench) {
+  const TempFolder folder;
+  bench.options.inspect = [&](Simulation& simulation) {
+    folder.write("state", state_of_core(simulation));
+  };
+  Outcome plain = simulate_slowly(bench);
+  const std::string state = read_text(folder.path("state"));
+  // Only a core on a board translates, and without direct calls it replays with transfers.
+  std::map<std::string, ShortCuts> ways{{"with no translation", {.translation = false}}};
+  if (bench.config != "ibex") {
+    ways["with eager translation"] = {.eager_translation = true};
+    ways["with no direct calls"] = {.direct_calls = false};
+  }
+  for (const auto& [name, way] : ways) {
+    const UsingShortCuts chosen(way);
+    EXPECT_EQ(simulate(bench).json, plain.json) << name;
+    EXPECT_EQ(read_text(folder.path("state")), state) << name;
+  }
+  return plain;
+}
+
+Bench beside(Bench bench, const Script& script) {
+  bench.set.emplace_back(R"(probe={"type": "script", "next": "bus"})");
+  bench.scripts["probe"] = script;
+  return bench;
+}
+
+Script flip(Address offset, std::uint8_t bit) {
+  return [=](Master& master) {
+    master.simulation.reach(20'000);
+    Model& memory = *master.simulation.find("memory");
+    std::array<std::uint8_t, 1> byte{};
+    memory.debug_transport({.address = offset, .data = byte});
+    byte[0] ^= bit;
+    memory.debug_transport({.command = Command::write, .address = offset, .data = byte});
+  };
 }
 
 }  // namespace sealsim::test::ibex

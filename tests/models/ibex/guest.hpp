@@ -3,8 +3,10 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "sealsim/short_cuts.hpp"
 #include "support/bench.hpp"
 #include "support/process.hpp"
 
@@ -30,7 +32,8 @@ class Assembly {
   [[nodiscard]] std::string path() const { return folder_.path("program.elf"); }
   /// On `ibex-split` or `ibex`.
   [[nodiscard]] Bench bench(const Strings& set = {}) const;
-  [[nodiscard]] Outcome run(const Strings& set = {}) const { return simulate(bench(set)); }
+  /// With simulate_every_way.
+  [[nodiscard]] Outcome run(const Strings& set = {}) const;
 
  private:
   TempFolder folder_;
@@ -38,6 +41,26 @@ class Assembly {
 };
 
 /// Runs a bench one cycle at a time, with no short cut.
-Outcome simulate_slowly(Bench bench);
+Outcome simulate_slowly(const Bench& bench);
+/// Runs it that way and with each choice of short cuts, and expects the same result from all, and
+/// the same registers and latest jumps at the end or at the failure.
+Outcome simulate_every_way(Bench bench);
+
+/// Adds a second master to the bus.
+Bench beside(Bench bench, const Script& script);
+/// Flips a bit of the off-chip memory in cycle 20,000.
+Script flip(Address offset, std::uint8_t bit);
+
+/// Sets the short cuts for as long as it lives.
+class UsingShortCuts {
+ public:
+  explicit UsingShortCuts(const ShortCuts& chosen) : before_(std::exchange(short_cuts(), chosen)) {}
+  UsingShortCuts(const UsingShortCuts&) = delete;
+  UsingShortCuts& operator=(const UsingShortCuts&) = delete;
+  ~UsingShortCuts() { short_cuts() = before_; }
+
+ private:
+  ShortCuts before_;
+};
 
 }  // namespace sealsim::test::ibex

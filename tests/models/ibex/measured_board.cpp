@@ -11,6 +11,7 @@
 #include "cpu/riscv/ibex/fast/replay.hpp"
 #include "cpu/riscv/ibex/fast/stall_skipper.hpp"
 #include "cpu/riscv/ibex/pipeline/pipeline.hpp"
+#include "models/ibex/guest.hpp"
 #include "sealsim/interrupt_inputs.hpp"
 
 namespace sealsim::test {
@@ -110,17 +111,44 @@ struct Region {
   std::uint32_t report = 0;
 };
 
+/// The lines of the core's interrupts, and the end of its run.
+class Surroundings final : public ReplayClient {
+ public:
+  Surroundings(Cycle pulse_period, Cycle most_cycles)
+      : end(most_cycles), period_(pulse_period), next_period_(period_ != 0 ? period_ : never) {}
+
+  std::uint32_t levels_in(Cycle now) {
+    if (now == next_period_) {
+      announce_pulses(inputs, period_, next_period_ / period_);
+      next_period_ += period_;
+    }
+    inputs.advance(now);
+    return inputs.levels();
+  }
+  [[nodiscard]] Cycle replay_limit() const override {
+    return std::min({end, next_period_, inputs.next_change()});
+  }
+  void count_retired(std::uint64_t instructions) override { replayed += instructions; }
+
+  InterruptInputs inputs;
+  Cycle end;
+  std::uint64_t replayed = 0;
+
+ private:
+  Cycle period_;
+  Cycle next_period_;
+};
+
 }  // namespace
 
 Measurement measure(std::span<std::uint8_t> image, const MeasuredBoard& board, Method method,
                     Cycle most_cycles) {
-  InterruptInputs inputs;
-  Cycle end = most_cycles;
+  Surroundings around(board.pulse_period, most_cycles);
   SimpleSystem system(
       board.latencies,
       {.print = [](char /*character*/) {},
-       .finish = [&](Cycle at) { end = at + 1; },
-       .set_interrupt = [&](bool level, Cycle at) { inputs.set(timer_line, level, at); }});
+       .finish = [&](Cycle at) { around.end = at + 1; },
+       .set_interrupt = [&](bool level, Cycle at) { around.inputs.set(timer_line, level, at); }});
   system.debug_transport(
       {.command = Command::write, .address = SimpleSystem::ram.base, .data = image});
   system.start();
@@ -129,35 +157,30 @@ Measurement measure(std::span<std::uint8_t> image, const MeasuredBoard& board, M
   Target& memory = method == Method::traced ? static_cast<Target&>(log) : system;
   Pipeline core(options_of(board), memory, memory);
   JumpHistory jumps;
-  ProfileStream no_profile;
-  riscv::ibex::ProfileReporter reporter(no_profile, core);
+  const StackGuard no_guard;
+  const ibex::UsingShortCuts chosen(
+      {.translation = method == Method::translated, .eager_translation = true});
+  std::optional<FlatRam> ram;
+  if (method >= Method::replayed) ram.emplace(system, AddressRange{});
   std::optional<Replay> replay;
-  if (method == Method::replayed) replay.emplace(core, system, jumps, reporter);
+  if (method >= Method::replayed_with_transfers)
+    replay.emplace(core, Replay::Setup{around, jumps, no_guard, ram ? &*ram : nullptr});
   StallSkipper skipper;
 
   Measurement result;
   Region region;
-  Cycle next_period = board.pulse_period != 0 ? board.pulse_period : never;
-  while (core.now < end) {
-    if (core.now == next_period) {
-      announce_pulses(inputs, board.pulse_period, next_period / board.pulse_period);
-      next_period += board.pulse_period;
-    }
-    inputs.advance(core.now);
-    core.csrs.set_lines(inputs.levels());
-    const auto limit = [&] { return std::min({end, next_period, inputs.next_change()}); };
-    if (const auto replayed = replay ? replay->run(limit()) : std::nullopt) {
-      result.replayed_instructions += (*replayed)[Event::retired];
-      continue;
-    }
+  while (core.now < around.end) {
+    core.csrs.set_lines(around.levels_in(core.now));
+    if (replay && replay->run() && !replay->has_begun_cycle()) continue;
     const CycleReport& report = replay ? replay->step() : core.step();
     const std::optional<std::uint32_t> value = region.follow(report, core);
     if (replay) {
-      skipper.skip(core, report.events, limit());
+      skipper.skip(core, report.events, around.replay_limit());
     } else if (method == Method::traced) {
       result.trace += trace_lines(core.now - 1, report, value) + std::exchange(log.lines, {});
     }
   }
+  result.replayed_instructions = around.replayed;
   result.row = region.row();
   return result;
 }

@@ -28,9 +28,11 @@ struct Measurement {
 };
 
 enum class Method : std::uint8_t {
-  traced,    ///< Cycle by cycle, and the only one that gives a trace.
-  stepped,   ///< Cycle by cycle.
-  replayed,  ///< The fast way.
+  traced,                   ///< Cycle by cycle, and the only one that gives a trace.
+  stepped,                  ///< Cycle by cycle.
+  replayed_with_transfers,  ///< As on a memory of which nothing is known.
+  replayed,                 ///< On a FlatRam.
+  translated,               ///< The same, with each block translated as soon as it can be.
 };
 
 /// Runs an image that starts at the RAM's first byte until it halts, or for `most_cycles`.

@@ -1,7 +1,6 @@
 // The secure platform `ibex`: schemes, alarms, host calls and a second master.
 #include <gtest/gtest.h>
 
-#include <array>
 #include <filesystem>
 #include <regex>
 
@@ -15,24 +14,6 @@ constexpr auto secure = Assembly::Platform::secure;
 constexpr std::uint64_t nmi = 0x8000001f;
 const std::string hardened = "secure.scheme=zhang2021-hardened";
 const std::string trapping = "secure.scheme.on_alarm=trap";
-
-Bench beside(Bench bench, const Script& script) {
-  bench.set.emplace_back(R"(probe={"type": "script", "next": "bus"})");
-  bench.scripts["probe"] = script;
-  return bench;
-}
-
-/// Flips a bit of the off-chip memory in cycle 20,000.
-Script flip(Address offset, std::uint8_t bit) {
-  return [=](Master& master) {
-    master.simulation.reach(20'000);
-    Model& memory = *master.simulation.find("memory");
-    std::array<std::uint8_t, 1> byte{};
-    memory.debug_transport({.address = offset, .data = byte});
-    byte[0] ^= bit;
-    memory.debug_transport({.command = Command::write, .address = offset, .data = byte});
-  };
-}
 
 const std::string with_handler = R"(
     la t0, vectors; csrw mtvec, t0
@@ -55,7 +36,7 @@ TEST(IbexPlatform, EveryWorkloadGivesTheAnswerThatItGivesOnRiscv32) {
   }
 }
 
-TEST(IbexPlatform, EverySchemeRunsAndSkippingStallsChangesNothing) {
+TEST(IbexPlatform, EverySchemeRunsAndShortCutsChangeNothing) {
   for (const auto& file : std::filesystem::directory_iterator(source_path("configs/schemes"))) {
     const Bench bench{"ibex", {"secure.scheme=" + file.path().stem().string()}, "crc"};
     const Outcome outcome = simulate(bench);
@@ -88,7 +69,7 @@ TEST(IbexPlatform, AnAlarmHaltsOrArrivesAsABusErrorOrTheNmi) {
     finish)";
   const Assembly handled(secure, with_handler + victim);
   const auto run = [](const Assembly& program, const Strings& set) {
-    return simulate(beside(program.bench(set), flip(0x100000, 1)));
+    return simulate_every_way(beside(program.bench(set), flip(0x100000, 1)));
   };
 
   const Outcome halted = run(handled, {hardened});
@@ -133,8 +114,8 @@ TEST(IbexPlatform, TamperedCodeRunsOrIsCaughtOnceItLeavesTheCache) {
   routine:
     li a0, 1; report a0; ret)");
   const Script tamper = flip(0x442, 0x20);
-  EXPECT_EQ(simulate(beside(cached.bench(), tamper)).reports, (Reports{1, 1, 3}));
-  EXPECT_EQ(simulate(beside(program.bench({hardened, trapping}), tamper)).reports,
+  EXPECT_EQ(simulate_every_way(beside(cached.bench(), tamper)).reports, (Reports{1, 1, 3}));
+  EXPECT_EQ(simulate_every_way(beside(program.bench({hardened, trapping}), tamper)).reports,
             (Reports{1, 1, 0x80000440}));
 }
 

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include <array>
 #include <filesystem>
 #include <map>
 
@@ -14,6 +15,9 @@ namespace sealsim::test::ibex {
 namespace {
 
 using Row = MeasuredRow;
+
+constexpr std::array fast_methods{Method::replayed_with_transfers, Method::replayed,
+                                  Method::translated};
 
 std::vector<Row> reference_rows() {
   return read_measured_table(source_path("tests/models/ibex/ibex_cycles.csv"));
@@ -114,8 +118,12 @@ TEST(IbexTiming, EverySystemRowIsExactEventForEvent) {
   }
 }
 
-TEST(IbexTiming, EverySystemRowIsExactWhenReplayed) {
-  for (const Row& row : system_rows()) measure_row(row, Method::replayed);
+TEST(IbexTiming, EveryRowIsExactWithEachShortCut) {
+  for (const auto& table : {reference_rows(), system_rows()}) {
+    for (const Row& row : table) {
+      for (const Method method : fast_methods) measure_row(row, method);
+    }
+  }
 }
 
 TEST(IbexTiming, SystemRowsAreExactOnTheShippedBoardsWithTheSameStatisticsEitherWay) {
@@ -130,9 +138,11 @@ TEST(IbexTiming, SystemRowsAreExactOnTheShippedBoardsWithTheSameStatisticsEither
 TEST(IbexTiming, LoopsAreReplayed) {
   for (const Row& row : reference_rows()) {
     if (row.at("program") != "kernel_crc") continue;
-    EXPECT_GT(measure_row(row, Method::replayed).replayed_instructions,
-              figure(row, "instructions") * 98 / 100)
-        << row.at("line");
+    for (const Method method : fast_methods) {
+      EXPECT_GT(measure_row(row, method).replayed_instructions,
+                figure(row, "instructions") * 98 / 100)
+          << row.at("line");
+    }
   }
 }
 

@@ -8,7 +8,8 @@ checksum of its registers and of all that its trap handlers saw.
 import sys
 from collections.abc import Callable
 
-from random_program import WORK, Rng, instruction
+from random_program import WORK, instruction
+from xorshift import Rng
 
 # s0 is the data base, s2 counts, s3 is the checksum, and t5 is where an exception resumes.
 # The handlers of exceptions, interrupts and the NMI have t6, gp and tp to themselves.
