@@ -91,7 +91,8 @@ TEST(IbexShortCuts, HoldWhenCodeOrDataInUseAreTamperedWith) {
   handler:
     csrr t0, mepc; report t0; csrr t0, mtval; report t0; csrr t0, minstret; report t0
     finish
-  9:)" + in_secure_memory + busy_loop(3));
+  9:)" + in_secure_memory + "sw zero, 0x200(s0)" +
+                                     busy_loop(3));
   const std::string scheme = "secure.scheme=zhang2021-hardened";
   const std::string trap = "secure.scheme.on_alarm=trap";
   for (const Address offset : {0x402U, 0x100200U}) {

@@ -1,6 +1,8 @@
 target_sources(sealsim_models PRIVATE
   board/board.cpp
   board/simple_system.cpp
+  fast/block_writer.cpp
+  fast/cached_lines.cpp
   fast/flat_ram.cpp
   fast/handlers.cpp
   fast/recorder.cpp

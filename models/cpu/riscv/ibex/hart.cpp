@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <tuple>
 #include <utility>
 
 #include "cpu/common/hooks.hpp"
@@ -209,7 +208,7 @@ void Hart::retire(const CycleReport& report, Cycle at) {
   if (is_jump(in.op) || in.op == Op::spin)
     core_.note_jump(kind_of_jump(in), retired.pc, report.target, length_of(retired.word));
   last_retired_word_ = retired.word;
-  std::ignore = core_.retirements.note(retired.pc, at, is_store(in.op));
+  if (core_.retirements.note(retired.pc, at, is_store(in.op)) && replay_) replay_->forget_all();
   for (Observer* observer : watchers_) {
     observer->retired({at, retired.pc, retired.word,
                        pipeline_.options().has_zcb_and_zcmp ? disassemble_with_zc : disassemble32,

@@ -44,7 +44,8 @@ class ProfileReporter {
       profile_.append_stall(node.pc, Stall::branch, count(Event::branch_stall));
     }
     if (is_jump(node.instruction.op)) {
-      profile_.jump(kind_of_jump(node.instruction), node.pc, taken.next->pc, node.return_address - node.pc);
+      profile_.jump(kind_of_jump(node.instruction), node.pc, taken.next->pc,
+                    node.return_address - node.pc);
       profile_.append_jump(stack_pointer());
     }
     profile_.append_stall(taken.next->pc, Stall::fetch, count(Event::fetch_stall));

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <optional>
 #include <unordered_map>
 #include <vector>
@@ -13,40 +14,43 @@ namespace sealsim::riscv::ibex {
 
 class CachedLines {
  public:
-  static constexpr std::size_t capacity = std::size_t{1} << 16;
+  /// Lines that translated code checks all at once.
+  struct Group {
+    std::uint32_t evicted = 0;  ///< How many of them the cache does not hold.
+  };
 
   /// For a line that the cache holds with these words. Nothing if the numbers have run out.
-  std::optional<std::uint16_t> number_of(std::uint32_t base, LineWords words) {
-    if (is_full()) return std::nullopt;
-    const auto next = static_cast<std::uint16_t>(lines_.size() + 1);
-    return lines_.try_emplace(base, Line{words, next}).first->second.number;
-  }
-
+  std::optional<std::uint16_t> number_of(std::uint32_t base, LineWords words);
   /// `words` is what a lookup would now find. Returns false if transitions saw other words there.
-  bool note_change(std::uint32_t base, std::optional<LineWords> words) {
-    const auto found = lines_.find(base);
-    if (found == lines_.end()) return true;
-    is_evicted_[found->second.number] = words ? 0 : 1;
-    return !words || *words == found->second.words;
-  }
+  bool note_change(std::uint32_t base, std::optional<LineWords> words);
 
-  void clear() {
-    for (const auto& [base, line] : lines_) is_evicted_[line.number] = 0;
-    lines_.clear();
-  }
+  /// It lasts until clear().
+  Group& add_group() { return groups_.emplace_back(); }
+  void add_to_group(std::uint16_t number, Group& group);
 
-  [[nodiscard]] bool is_full() const { return lines_.size() + 1 == capacity; }
+  /// Whether it is time to call clear().
+  [[nodiscard]] bool is_full() const {
+    return lines_.size() == most_lines || memberships_ >= most_memberships;
+  }
+  void clear();
+
   /// By number, 1 or 0. The number 0 stands for no line, and is never evicted.
   [[nodiscard]] const std::uint8_t* is_evicted() const { return is_evicted_.data(); }
 
  private:
+  static constexpr std::size_t most_lines = 0x8000;
+  static constexpr std::size_t most_memberships = 200'000;
+
   struct Line {
     LineWords words;
-    std::uint16_t number;
+    std::vector<Group*> groups{};
   };
 
-  std::unordered_map<std::uint32_t, Line> lines_;
-  std::vector<std::uint8_t> is_evicted_ = std::vector<std::uint8_t>(capacity);
+  std::unordered_map<std::uint32_t, std::uint16_t> numbers_;  ///< By the line's address.
+  std::vector<Line> lines_;                                   ///< By number, from 1 on.
+  std::vector<std::uint8_t> is_evicted_ = std::vector<std::uint8_t>(1 + most_lines);
+  std::deque<Group> groups_;
+  std::size_t memberships_ = 0;
 };
 
 }  // namespace sealsim::riscv::ibex

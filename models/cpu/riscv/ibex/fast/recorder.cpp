@@ -23,7 +23,7 @@ Recorder::Recorder(Pipeline& pipeline, const ReplayClient& client, FlatRam* ram,
       client_(client),
       ram_(ram),
       pmp_version_(pipeline.csrs.pmp().version()) {
-  if (pipeline.options().has_cache) context.is_evicted = lines_.is_evicted();
+  if (pipeline.options().has_cache) context.is_evicted = lines.is_evicted();
   pipeline.cache_lines.set_listener(this);
   if (ram != nullptr) {
     context.ram = ram->bytes();
@@ -61,7 +61,7 @@ const CycleReport& Recorder::step() {
 
   // PMP decides whether an instruction is accepted with a fault.
   const std::uint64_t pmp_version = pipeline_.csrs.pmp().version();
-  if (std::exchange(pmp_version_, pmp_version) != pmp_version || lines_.is_full() ||
+  if (std::exchange(pmp_version_, pmp_version) != pmp_version || lines.is_full() ||
       graph_.bytes() >= most_graph_bytes) {
     forget_all();
   }
@@ -118,9 +118,8 @@ bool Recorder::record_transfers(const CycleReport& report) {
   }
   Transition& transition = recording_->transition;
   if (const auto& fetch = fetch_tap.seen) {
-    transition.transfers = {.has_fetch = true,
-                            .fetch_address = fetch->address,
-                            .pc_during_fetch = pipeline_.pc()};
+    transition.transfers = {
+        .has_fetch = true, .fetch_address = fetch->address, .pc_during_fetch = pipeline_.pc()};
     transition.replies.fetch = fetch->reply;
   }
   if (const auto& data = data_tap.seen) {
@@ -134,7 +133,7 @@ bool Recorder::record_transfers(const CycleReport& report) {
 bool Recorder::record_hit(std::uint32_t base) {
   auto& hits = recording_->transition.hits;
   const std::optional<std::uint16_t> number =
-      lines_.number_of(base, pipeline_.cache_lines.find(base).value_or(LineWords{}));
+      lines.number_of(base, pipeline_.cache_lines.find(base).value_or(LineWords{}));
   if (!number || recording_->hit_count == hits.size()) return false;
   hits[recording_->hit_count++] = *number;
   return true;
@@ -162,7 +161,7 @@ void Recorder::note_ram_access(const Request& request) {
 
 void Recorder::line_changed(std::uint32_t base) {
   recording_.reset();
-  if (!lines_.note_change(base, pipeline_.cache_lines.find(base))) forget_all();
+  if (!lines.note_change(base, pipeline_.cache_lines.find(base))) forget_all();
 }
 
 void Recorder::lose_place() {
@@ -173,8 +172,9 @@ void Recorder::lose_place() {
 void Recorder::forget_all() {
   lose_place();
   graph_ = {};
-  lines_.clear();
+  lines.clear();
   if (ram_ != nullptr) ram_->rely_on_nothing();
+  if (on_forget) on_forget();
 }
 
 }  // namespace sealsim::riscv::ibex

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 
 #include "cpu/riscv/ibex/fast/cached_lines.hpp"
@@ -26,12 +27,16 @@ class Recorder final : public CacheListener {
   void lose_place();
   /// Brings `context` up to date with the control registers.
   void prepare_context();
+  void forget_all();
 
   /// The node of the pipeline's state, if that is known.
   StateNode* here = nullptr;
   ReplayContext context;
   PortTap fetch_tap;
   PortTap data_tap;
+  CachedLines lines;
+  /// Called whenever the graph is emptied.
+  std::function<void()> on_forget;
 
  private:
   /// A transition that the pipeline is going through.
@@ -61,13 +66,11 @@ class Recorder final : public CacheListener {
   void note_ram_access(const Request& request);
   void line_hit(std::uint32_t base) override { line_hit_ = base; }
   void line_changed(std::uint32_t base) override;
-  void forget_all();
 
   Pipeline& pipeline_;
   const ReplayClient& client_;
   FlatRam* ram_;
   StateGraph graph_;
-  CachedLines lines_;
   std::uint64_t pmp_version_;
 
   std::optional<Recording> recording_;

@@ -4,13 +4,29 @@
 #include <bit>
 #include <utility>
 
+#include "cpu/riscv/ibex/fast/block_writer.hpp"
+
 namespace sealsim::riscv::ibex {
 
 Replay::Replay(Pipeline& pipeline, const Setup& setup)
     : pipeline_(pipeline),
       client_(setup.client),
       reporter_(setup.reporter),
-      recorder_(pipeline, setup.client, setup.ram, setup.jumps, setup.stack) {}
+      recorder_(pipeline, setup.client, setup.ram, setup.jumps, setup.stack) {
+  if (setup.ram == nullptr) return;
+  const translate::FlatMemory ram{
+      .range = FlatRam::range,
+      .bytes = setup.ram->bytes(),
+      .guard = {.marks = reinterpret_cast<const std::uint8_t*>(setup.ram->uses()),
+                .shift = 2,
+                .least = static_cast<std::uint8_t>(WordUse::fetched)}};
+  translator_.emplace(
+      translate::CoreLayout{pipeline.registers.data(), {.flat = {ram}}, nullptr, &setup.jumps},
+      [this](translate::Position start) {
+        return write_block(recorder_.context, recorder_.lines, GraphPosition::from(start));
+      });
+  recorder_.on_forget = [this] { translator_->forget_all(); };
+}
 
 bool Replay::run_from_here() {
   if (pipeline_.csrs.interrupt()) return false;
@@ -21,8 +37,12 @@ bool Replay::run_from_here() {
   StateNode*& here = recorder_.here;
   if (recorder_.context.ram == nullptr) {
     here = replay<Mode::with_transfers>(here);
+  } else if (reporter_ != nullptr) {
+    here = replay<Mode::flat_with_profile>(here);
+  } else if (translator_->is_on() && recorder_.context.pmp == nullptr) {
+    here = run_translated(here);
   } else {
-    here = reporter_ != nullptr ? replay<Mode::flat_with_profile>(here) : replay<Mode::flat>(here);
+    here = replay<Mode::flat>(here);
   }
   update_time();
   if (pipeline_.now == start) return has_begun_cycle_;
@@ -49,12 +69,28 @@ StateNode* Replay::replay(StateNode* node) {
       const std::uint32_t on_fetch = taken->count(Event::fetch_stall);
       if ((on_data | on_fetch) != 0) client_.charge_memory_stalls(on_data, on_fetch);
     }
-    const Transition::Counts more = taken->counts;
-    for (std::size_t i = 0; i < more.size(); ++i) {
-      counts_[i] = static_cast<std::uint16_t>(counts_[i] + more[i]);
-    }
-    context.cycles_left -= taken->cycles();
+    pass_through(*taken);
     node = taken->next;
+  }
+}
+
+// Translated code is entered only after a jump, or after an access that it had to leave, so that
+// few blocks start in the middle of others.
+StateNode* Replay::run_translated(StateNode* node) {
+  ReplayContext& context = recorder_.context;
+  for (bool has_left_access = false;;) {
+    const Transition* const taken = node->handler(context, *node);
+    if (taken == nullptr) return node;
+    pass_through(*taken);
+    node = taken->next;
+    if (!has_left_access && !taken->redirects()) continue;
+
+    const translate::Stop& stop =
+        translator_->run(GraphPosition{node}.packed(), limit_ - context.cycles_left, limit_);
+    add_counts(counts_, stop.tally);
+    context.cycles_left = static_cast<std::uint32_t>(limit_ - stop.now);
+    node = GraphPosition::from(stop.at).node;
+    has_left_access = stop.reason == translate::Reason::access;
   }
 }
 
@@ -104,10 +140,9 @@ Reply Replay::transfer_data(const StateNode& node) {
   PortTap& tap = recorder_.data_tap;
   tap.bytes = std::bit_cast<decltype(tap.bytes)>(low_unsigned(context.registers[in.rs2]));
   pc_in_transfer_ = node.pc;
-  return tap.replay(data_request(is_load(in.op) ? Command::read : Command::write,
-                                 context.address_of(in),
-                                 std::span(tap.bytes).first(access_bytes(in.op)), pipeline_.now,
-                                 context.data_privilege));
+  return tap.replay(data_request(
+      is_load(in.op) ? Command::read : Command::write, context.address_of(in),
+      std::span(tap.bytes).first(access_bytes(in.op)), pipeline_.now, context.data_privilege));
 }
 
 void Replay::update_limit() {

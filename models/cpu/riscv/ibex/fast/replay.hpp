@@ -1,13 +1,15 @@
 // The fast way to run Ibex.
 //
 // The cycles from one instruction to the next depend only on the pipeline's state, on the
-// instruction's Outcome, and on when and with which word memory answers. Loops pass through the same
-// few states again and again. So the pipeline simulates each such transition once, while a Recorder
-// watches, and from then on it is replayed. There are no timing rules here.
+// instruction's Outcome, and on when and with which word memory answers. Loops pass through the
+// same few states again and again. So the pipeline simulates each such transition once, while a
+// Recorder watches, and from then on it is replayed. There are no timing rules here.
 //
 // On a FlatRam the answers are known beforehand. With any other memory a replay makes each transfer
 // in its cycle, and then looks for a transition that was recorded with the same reply. If there is
 // none, the pipeline takes over in that cycle.
+//
+// On a FlatRam, paths through the graph that run often are also translated to host code.
 #pragma once
 
 #include <cstdint>
@@ -15,6 +17,7 @@
 
 #include "cpu/riscv/ibex/fast/recorder.hpp"
 #include "cpu/riscv/ibex/profile_reporter.hpp"
+#include "cpu/translate/translator.hpp"
 
 namespace sealsim::riscv::ibex {
 
@@ -44,6 +47,8 @@ class Replay {
   }
   /// Call it when cycles pass that the pipeline knows nothing of.
   void lose_place() { recorder_.lose_place(); }
+  /// Call it when ReplayClient::needs_pipeline may give another answer.
+  void forget_all() { recorder_.forget_all(); }
 
   // These serve whoever looks at the core during a transfer that run() makes.
   [[nodiscard]] std::optional<std::uint32_t> pc_in_transfer() const { return pc_in_transfer_; }
@@ -56,6 +61,12 @@ class Replay {
   bool run_from_here();
   template <Mode mode>
   StateNode* replay(StateNode* node);
+  /// Runs translated code, and replays single instructions where there is none.
+  StateNode* run_translated(StateNode* node);
+  void pass_through(const Transition& taken) {
+    add_counts(counts_, taken.counts);
+    recorder_.context.cycles_left -= taken.cycles();
+  }
   /// Returns the alternative to `first` that fits the replies, or null.
   const Transition* make_transfers(const StateNode& node, const Transition& first);
   Reply transfer_data(const StateNode& node);
@@ -67,9 +78,10 @@ class Replay {
   ReplayClient& client_;
   ProfileReporter* reporter_;
   Recorder recorder_;
+  std::optional<translate::Translator> translator_;
 
-  Cycle limit_ = 0;       ///< The cycle in which ReplayContext::cycles_left would be 0.
-  Cycle last_limit_ = 0;  ///< Keeps `counts_` from overflowing.
+  Cycle limit_ = 0;                 ///< The cycle in which ReplayContext::cycles_left would be 0.
+  Cycle last_limit_ = 0;            ///< Keeps `counts_` from overflowing.
   Transition::Counts counts_{};     ///< Those that the pipeline has yet to be told of.
   std::uint16_t retired_told_ = 0;  ///< The part of them that the client has been told of.
   std::optional<std::uint32_t> pc_in_transfer_;

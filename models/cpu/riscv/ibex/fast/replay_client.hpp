@@ -17,7 +17,7 @@ class ReplayClient {
   /// The first cycle that must not be replayed, because an interrupt line may change or something
   /// else is due. It is asked again after each transfer.
   [[nodiscard]] virtual Cycle replay_limit() const = 0;
-  /// Whether this instruction must always go through the pipeline. The answer must not change.
+  /// Whether this instruction must always go through the pipeline.
   [[nodiscard]] virtual bool needs_pipeline(const ExecuteStage& /*stage*/) const { return false; }
 
   // These are told of replayed cycles before the next transfer is made.

@@ -81,7 +81,16 @@ struct Transition {
     return counts[static_cast<std::size_t>(event)];
   }
   [[nodiscard]] std::uint32_t cycles() const { return count(Event::clocked); }
+  [[nodiscard]] bool redirects() const {
+    return (count(Event::jump) | count(Event::taken_branch)) != 0;
+  }
 };
+
+/// `more` is a copy, so that the compiler adds whole vectors.
+inline void add_counts(Transition::Counts& sum, Transition::Counts more) {
+  for (std::size_t i = 0; i < sum.size(); ++i)
+    sum[i] = static_cast<std::uint16_t>(sum[i] + more[i]);
+}
 
 struct StateNode {
   /// Returns the transition that applies, or null if only the pipeline can go on from here.

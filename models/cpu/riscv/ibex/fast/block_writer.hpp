@@ -1,0 +1,28 @@
+// Describes a path through the StateGraph to the Translator. What each instruction does comes from
+// InstructionSteps, and all cycles and events from the recorded transitions.
+#pragma once
+
+#include <optional>
+
+#include "cpu/riscv/ibex/fast/cached_lines.hpp"
+#include "cpu/riscv/ibex/fast/handlers.hpp"
+#include "cpu/translate/block.hpp"
+
+namespace sealsim::riscv::ibex {
+
+/// A place in the graph, as the Translator keeps it: a node, and perhaps its instruction's outcome,
+/// if translated code has worked that out. Either way the instruction has not been executed.
+struct GraphPosition {
+  StateNode* node;
+  std::optional<Outcome> outcome{};
+
+  static GraphPosition from(translate::Position position);
+  [[nodiscard]] translate::Position packed() const;
+};
+
+/// For a core on a FlatRam, which PMP does not restrict. Nothing if no transition leads on from
+/// `start` yet.
+std::optional<translate::Block> write_block(const ReplayContext& context, CachedLines& lines,
+                                            GraphPosition start);
+
+}  // namespace sealsim::riscv::ibex

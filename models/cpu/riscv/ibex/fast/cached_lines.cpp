@@ -1,0 +1,39 @@
+#include "cpu/riscv/ibex/fast/cached_lines.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace sealsim::riscv::ibex {
+
+std::optional<std::uint16_t> CachedLines::number_of(std::uint32_t base, LineWords words) {
+  if (is_full()) return std::nullopt;
+  const auto [entry, is_new] = numbers_.try_emplace(base, lines_.size() + 1);
+  if (is_new) lines_.push_back({words});
+  return entry->second;
+}
+
+bool CachedLines::note_change(std::uint32_t base, std::optional<LineWords> words) {
+  const auto found = numbers_.find(base);
+  if (found == numbers_.end()) return true;
+  const Line& line = lines_[found->second - 1];
+  const std::uint8_t is_evicted = words ? 0 : 1;
+  const std::uint8_t was_evicted = std::exchange(is_evicted_[found->second], is_evicted);
+  for (Group* const group : line.groups) group->evicted = group->evicted + is_evicted - was_evicted;
+  return !words || *words == line.words;
+}
+
+void CachedLines::add_to_group(std::uint16_t number, Group& group) {
+  lines_[number - 1].groups.push_back(&group);
+  group.evicted += is_evicted_[number];
+  ++memberships_;
+}
+
+void CachedLines::clear() {
+  std::fill_n(is_evicted_.begin(), 1 + lines_.size(), 0);
+  numbers_.clear();
+  lines_.clear();
+  groups_.clear();
+  memberships_ = 0;
+}
+
+}  // namespace sealsim::riscv::ibex
