@@ -76,6 +76,7 @@ add_subdirectory(firmware)
 add_subdirectory(models/cryptotile)
 add_subdirectory(models/linux)
 add_subdirectory(models/trace)
+add_subdirectory(models/translate)
 add_subdirectory(models/cores)
 
 add_test(NAME layers.includes_follow_them

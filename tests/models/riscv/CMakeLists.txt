@@ -11,5 +11,6 @@ sealsim_add_tests(riscv_tests
   system_test.cpp
   tcm_test.cpp
   timing_test.cpp
+  translation_test.cpp
 )
 add_dependencies(riscv_tests workloads)

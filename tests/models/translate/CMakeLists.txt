@@ -1,0 +1,1 @@
+sealsim_add_tests(translate_tests steps_test.cpp)
