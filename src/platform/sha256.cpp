@@ -1,25 +1,28 @@
+// OpenSSL 3's EVP digests first load its configuration and providers, which is a sixth of the
+// start of a run. Its older, direct calls need neither.
+#define OPENSSL_API_COMPAT 10101
+
 #include "platform/sha256.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <openssl/evp.h>
 #include <openssl/sha.h>
 
 #include <array>
 
 namespace sealsim {
 
-Sha256::Sha256() : context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
-  EVP_DigestInit(context_.get(), EVP_sha256());
+Sha256::Sha256() : context_(new SHA256_CTX, [](SHA256_CTX* context) { delete context; }) {
+  SHA256_Init(context_.get());
 }
 
 void Sha256::add(std::string_view bytes) {
-  EVP_DigestUpdate(context_.get(), bytes.data(), bytes.size());
+  SHA256_Update(context_.get(), bytes.data(), bytes.size());
 }
 
 std::string Sha256::finish() {
   std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  EVP_DigestFinal(context_.get(), digest.data(), nullptr);
+  SHA256_Final(digest.data(), context_.get());
   return fmt::format("{:02x}", fmt::join(digest, ""));
 }
 
