@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "builtin.hpp"
@@ -90,6 +91,7 @@ class Sdram final : public Memory {
       : Memory(context, params, params.outstanding),
         params_(params),
         clock_(params.crossing(context.wiring())),
+        tick_bytes_(params.width * params.data_rate),
         banks_(params.banks, params.timings(context.wiring())),
         refresh_interval_(params.timings(context.wiring()).refi) {}
 
@@ -102,8 +104,8 @@ class Sdram final : public Memory {
     Tick now = clock_.tick_from(start + params_.controller_cycles);
     // The usual burst, within a row and as fast as the bus, needs no time for each word.
     if (end <= row_end(request.address) && clock_.is_platform_clock() &&
-        params_.width * params_.data_rate == request.word_bytes &&
-        request.address % request.word_bytes == 0) {
+        tick_bytes_ == request.word_bytes &&
+        (request.address & (tick_bytes_ - 1)) == 0) {
       const Cycle words = request.words(request.word_bytes);
       const Tick first_data = access(request.address, words, is_write, now);
       return {Status::ok, first_data, first_data + words - 1};
@@ -132,14 +134,14 @@ class Sdram final : public Memory {
   }
 
   [[nodiscard]] Tick ticks_for(Address first, Address end) const {
-    const std::uint64_t beats = divide_up(end - align_down(first, params_.width), params_.width);
-    return static_cast<Tick>(divide_up(beats, params_.data_rate));
+    const std::uint64_t bytes = end - align_down(first, params_.width);
+    return static_cast<Tick>(align_up(bytes, tick_bytes_) >> std::countr_zero(tick_bytes_));
   }
 
   Tick access(Address address, Tick length, bool is_write, Tick now) {
-    const std::uint64_t row = address / params_.row_bytes;
+    const std::uint64_t row = address >> std::countr_zero(params_.row_bytes.value());
     const std::uint64_t bank = params_.mapping == Mapping::row_bank_column
-                                   ? row % params_.banks
+                                   ? row & (params_.banks - 1)
                                    : address / (params_.size / params_.banks);
     const SdramBanks::Outcome outcome = banks_.access({bank, row, length, is_write}, now);
     if (outcome.found == SdramBanks::Row::hit) ++row_hits_;
@@ -161,6 +163,7 @@ class Sdram final : public Memory {
 
   const Params& params_;
   ClockCrossing clock_;
+  std::uint64_t tick_bytes_;  ///< What one clock moves, a power of two.
   SdramBanks banks_;
   Tick refresh_interval_;
   Counter activates_{this, "activates", "rows opened, each of which is later precharged"};

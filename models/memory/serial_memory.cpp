@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "builtin.hpp"
@@ -29,7 +30,8 @@ struct SerialParams : ClockedMemoryParams {
   Param<bool> wrap{this, "wrap", true, "whether a burst starts at the wanted word"};
 
   [[nodiscard]] Tick ticks_for(std::uint64_t bytes) const {
-    return static_cast<Tick>(divide_up(bytes * 8, lanes * data_rate));
+    const std::uint64_t tick_bits = lanes * data_rate;  // A power of two.
+    return static_cast<Tick>(align_up(bytes * 8, tick_bits) >> std::countr_zero(tick_bits));
   }
   /// The command and its address.
   [[nodiscard]] Tick header_ticks() const {
@@ -150,7 +152,7 @@ class Psram final : public SerialMemory {
     const std::uint64_t longest_burst = data_ticks * params_.lanes * params_.data_rate / 8;
     const auto burst_at = [&](Address at) {
       return std::min(
-          {request.range().end() - at, params_.page - (at % params_.page), longest_burst});
+          {request.range().end() - at, align_up(at + 1, params_.page) - at, longest_burst});
     };
 
     const bool wraps = params_.wrap && burst_at(request.address) == request.data.size();
