@@ -25,7 +25,7 @@ void note_thrower(const std::string& name) noexcept;
 /// "secure.scheme.cipher (gcm-ctr)", and the cycle. An exception passes through unchanged. The cost
 /// is a few instructions.
 template <class Body>
-decltype(auto) while_running(const std::string& name, Body&& body) {
+[[gnu::always_inline]] inline decltype(auto) while_running(const std::string& name, Body&& body) {
   struct Restore {
     const std::string* caller;
     ~Restore() { running_now.name = caller; }

@@ -48,19 +48,57 @@ bool CacheLines::displaces_dirty(Address address) {
 }
 
 [[gnu::flatten]] Response CacheLines::fill_for(const Miss& miss) {
+  // The usual miss can replace only one line, which is clean, so it searches nothing.
+  if (has_one_place_for_a_fill_) {
+    if (Line& line = set_of(miss.address).front(); !line.dirty) return read_line(miss, line);
+  }
   return displaces_dirty(miss.address) ? write_back_and_read_group(miss) : read_group(miss);
 }
 
-[[gnu::noinline, gnu::flatten]] Response CacheLines::write_back_and_read_group(Miss miss) {
+[[gnu::noinline]] Response CacheLines::write_back_and_read_group(const Miss& miss) {
   Response written = write_back_victims_for(miss.address, miss.at, miss.master);
   const Waits waits = written.ok() ? written.waits : Waits{};
-  miss.at = written.accepts_at();
-  Response response = written.ok() ? read_group(miss) : std::move(written);
+  Miss later = miss;
+  later.at = written.accepts_at();
+  Response response = written.ok() ? read_group(later) : std::move(written);
   response.waits += waits;
   return response;
 }
 
-Response CacheLines::read_group(const Miss& miss) {
+Response CacheLines::read_line(const Miss& miss, Line& line) {
+  Response response = read_burst(miss);
+  if (!response.ok()) [[unlikely]]
+    return response;
+  const Address base = align_down(miss.address, geometry().line_bytes);
+  if (line.base != base) install(line, base, response.last_word, miss.kind);
+  ++fills_so_far_;
+  return response;
+}
+
+[[gnu::noinline, gnu::flatten]] Response CacheLines::read_group(const Miss& miss) {
+  Response response = read_burst(miss);
+  if (!response.ok()) return response;
+  const std::uint32_t fill_bytes = geometry().fill_bytes;
+  const std::uint32_t line_bytes = geometry().line_bytes;
+  const Address group = align_down(miss.address, fill_bytes);
+  const auto wanted = static_cast<std::uint32_t>(align_down(miss.address - group, word_bytes));
+  for (std::uint32_t offset = 0; offset < fill_bytes; offset += line_bytes) {
+    Line* const line = victim_for(group + offset);
+    if (line == nullptr) continue;
+    // The burst wraps, so a line that it enters in the middle is the last to be whole.
+    const bool wraps = wanted > offset && wanted < offset + line_bytes;
+    const std::uint32_t before_last =
+        (offset + line_bytes - word_bytes - wanted) & (fill_bytes - 1);
+    const Cycle ready = wraps || fill_bytes == line_bytes
+                            ? response.last_word
+                            : response.word(before_last / word_bytes, fill_bytes / word_bytes);
+    install(*line, group + offset, ready, miss.kind);
+  }
+  ++fills_so_far_;
+  return response;
+}
+
+Response CacheLines::read_burst(const Miss& miss) {
   const Address group = align_down(miss.address, geometry().fill_bytes);
   Response response = next_.transport({.address = group,
                                        .data = burst_,
@@ -72,51 +110,22 @@ Response CacheLines::read_group(const Miss& miss) {
                                        .master = miss.master});
   ++fills_;
   displaced_lines_ = 0;
-  const bool is_fetch = miss.kind == AccessKind::fetch;
-  if (is_fetch) fetch_last_word_ = response.last_word;
-  if (!response.ok()) [[unlikely]]
-    return response;
-
-  if (geometry().fill_bytes == geometry().line_bytes) {
-    install(group, 0, response.last_word, is_fetch);
-  } else {
-    install_group(miss.address, response, is_fetch);
-  }
-  ++fills_so_far_;
+  if (miss.kind == AccessKind::fetch) fetch_last_word_ = response.last_word;
   return response;
 }
 
-[[gnu::noinline, gnu::flatten]] void CacheLines::install_group(Address address,
-                                                               const Response& response,
-                                                               bool may_be_abandoned) {
-  const std::uint32_t fill_bytes = geometry().fill_bytes;
+void CacheLines::install(Line& line, Address base, Cycle ready, AccessKind kind) {
   const std::uint32_t line_bytes = geometry().line_bytes;
-  const Address group = align_down(address, fill_bytes);
-  const auto wanted = static_cast<std::uint32_t>(align_down(address - group, word_bytes));
-  for (std::uint32_t offset = 0; offset < fill_bytes; offset += line_bytes) {
-    // The burst wraps, so a line that it enters in the middle is the last to be whole.
-    const bool wraps = wanted > offset && wanted < offset + line_bytes;
-    const std::uint32_t before_last =
-        (offset + line_bytes - word_bytes - wanted) & (fill_bytes - 1);
-    const Cycle ready = wraps ? response.last_word
-                              : response.word(before_last / word_bytes, fill_bytes / word_bytes);
-    install(group + offset, offset, ready, may_be_abandoned);
+  const std::size_t offset = base & (geometry().fill_bytes - 1);
+  if (kind == AccessKind::fetch) {  // It may yet be abandoned.
+    displacements_[displaced_lines_++] = {&line, line.base, base, line.stamp};
+    copy_burst(&displaced_bytes_[offset], line.bytes, line_bytes);
   }
-}
-
-void CacheLines::install(Address base, std::uint32_t offset, Cycle ready, bool may_be_abandoned) {
-  Line* const line = victim_for(base);
-  if (line == nullptr) return;
-  const std::uint32_t line_bytes = geometry().line_bytes;
-  if (may_be_abandoned) {
-    displacements_[displaced_lines_++] = {line, line->base, base, line->stamp};
-    copy_burst(&displaced_bytes_[offset], line->bytes, line_bytes);
-  }
-  line->base = base;
-  line->stamp = next_stamp();
-  line->ready = ready;
-  copy_burst(line->bytes, &burst_[offset], line_bytes);
-  announce(*line);
+  line.base = base;
+  line.stamp = next_stamp();
+  line.ready = ready;
+  copy_burst(line.bytes, &burst_[offset], line_bytes);
+  announce(line);
 }
 
 Cycle CacheLines::abandon_fill(Cycle now, Cycle last_word) {

@@ -19,6 +19,8 @@ Formula::Compute hit_rate(const Counter& accesses, const Counter& misses) {
 CacheLines::CacheLines(CacheSettings settings, Target& next, StatGroup* stats, OnFailure on_failure)
     : CachePort(settings.geometry),
       settings_(std::move(settings)),
+      has_one_place_for_a_fill_(geometry().ways == 1 &&
+                                geometry().fill_bytes == geometry().line_bytes),
       next_(next),
       on_failure_(std::move(on_failure)),
       burst_(geometry().fill_bytes),

@@ -89,11 +89,12 @@ class CacheLines : public CachePort {
   }
   [[nodiscard]] Line* victim_among(std::span<Line> set, Address base) const;
   Response fill_for(const Miss& miss);
-  Response write_back_and_read_group(Miss miss);
+  Response write_back_and_read_group(const Miss& miss);
+  Response read_line(const Miss& miss, Line& line);
   Response read_group(const Miss& miss);
-  void install_group(Address address, const Response& response, bool may_be_abandoned);
-  /// Takes the line's bytes from `offset` in `burst_`.
-  void install(Address base, std::uint32_t offset, Cycle ready, bool may_be_abandoned);
+  /// Brings the group into `burst_`, from which `install` takes one line.
+  Response read_burst(const Miss& miss);
+  void install(Line& line, Address base, Cycle ready, AccessKind kind);
 
   Response write_back_victims_for(Address address, Cycle at, MasterId master);
   Response write_back_group(Address member, std::uint32_t wanted, Cycle at,
@@ -108,6 +109,7 @@ class CacheLines : public CachePort {
   void invalidate(Line& line);
 
   CacheSettings settings_;
+  bool has_one_place_for_a_fill_;  ///< It is direct mapped, and fills single lines.
   OutputPort next_;
   OnFailure on_failure_;
   std::vector<std::uint8_t> burst_;
