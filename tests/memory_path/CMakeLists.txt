@@ -2,6 +2,7 @@ sealsim_add_tests(memory_path_tests
   ../models/or1200/guest.cpp
   ../models/riscv/guest.cpp
   cores_test.cpp
+  direct_calls_test.cpp
   pipelining_test.cpp
   plain_memory_test.cpp
   prefetch_test.cpp
