@@ -93,6 +93,9 @@ void warn_of_weaknesses(Review& review, const std::vector<RegionPlan>& plans) {
         if (std::ranges::count(weaknesses, weakness) == 0) weaknesses.push_back(weakness);
       }
     }
+    if (std::ranges::count(weaknesses, unchecked_data) != 0) {
+      std::erase(weaknesses, unchecked_read_only_data);
+    }
     if (weaknesses.empty()) continue;
     review.warnings.push_back(
         fmt::format("as configured, {} admits {}", name, fmt::join(weaknesses, "; ")));

@@ -171,7 +171,7 @@ void add_weaknesses(const SchemeParams& scheme, SchemeShape& shape) {
   if (!scheme.cipher.chosen())
     shape.weaknesses.emplace_back("snooping, since nothing is encrypted");
   if (!checks) {
-    shape.weaknesses.emplace_back("spoofing, relocation and replay, since no data are checked");
+    shape.weaknesses.emplace_back(shape.writable ? unchecked_data : unchecked_read_only_data);
   }
   if (shape.writable) add_freshness_weaknesses(scheme, shape, checks);
   if (scheme.code == CodePolicy::unprotected) {

@@ -8,6 +8,12 @@
 
 namespace sealsim::protection {
 
+/// The weakness of a scheme that checks nothing. Read-only memory has no older version to replay.
+inline constexpr const char* unchecked_data =
+    "spoofing, relocation and replay, since no data are checked";
+inline constexpr const char* unchecked_read_only_data =
+    "spoofing and relocation, since no data are checked";
+
 /// Asks each part for its share, refuses what cannot work, and lists what can be attacked.
 SchemeShape shape_of(const SchemeParams& scheme, AddressRange range, bool writable,
                      std::size_t line_bytes, const std::string& path = "scheme");

@@ -158,7 +158,10 @@ TEST(Warnings, NameTheAttack) {
   EXPECT_CONTAINS(warnings("otp-crc32"), "share one pad");
   EXPECT_CONTAINS(warnings("otp-crc8"), "spoofing by chance");
   EXPECT_CONTAINS(warnings("pe-ice"), "replay by chance");
-  EXPECT_CONTAINS(warnings("xts"), "no data are checked");
+  EXPECT_CONTAINS(warnings("xts"), "spoofing, relocation and replay, since no data are checked");
+  EXPECT_CONTAINS(warnings("xts", {read_only}), "admits spoofing and relocation, since no data");
+  const std::string partly = R"(regions=[{"base": 0, "size": "1MiB", "rights": "read-only"}])";
+  EXPECT_EQ(warnings("xts", {partly}), warnings("xts"));
   EXPECT_CONTAINS(warnings("bonsai", {"scheme.tree=null"}), "replay, since");
   EXPECT_CONTAINS(warnings("gcm", {"scheme.freshness=null"}), "pad reuse");
   EXPECT_CONTAINS(warnings("gcm", {"scheme.cipher=null"}), "snooping");
