@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -31,6 +32,13 @@ void put_big_endian(std::uint8_t* into, std::uint64_t value) {
   std::memcpy(into, &bytes, Size);
 }
 
+/// The block whose first 8 bytes are `high` and last 8 are `low`, each most significant first.
+inline Block big_endian_block(std::uint64_t high, std::uint64_t low) {
+  // It is stored in one piece, since a host is slow to load what it has just stored in several.
+  using Halves [[gnu::vector_size(block_bytes)]] = std::uint64_t;
+  return std::bit_cast<Block>(Halves{htobe64(high), htobe64(low)});
+}
+
 /// `into` = `left` XOR `right`, over the length of `into`, which may be either of them.
 inline void xor_bytes(ByteSpan into, ByteView left, ByteView right) {
   std::size_t done = 0;
@@ -42,37 +50,86 @@ inline void xor_bytes(ByteSpan into, ByteView left, ByteView right) {
   for (; done < into.size(); ++done) into[done] = left[done] ^ right[done];
 }
 
+namespace detail {
+
+/// Whether a field lies in the 8 bytes from its first, and `bytes` has all of those.
+inline bool lies_in_one_word(ByteView bytes, std::size_t offset, unsigned bits) {
+  return (offset % 8) + bits <= 64 && (offset / 8) + 8 <= bytes.size() && bits != 0;
+}
+std::uint64_t get_bits_bytewise(ByteView bytes, std::size_t offset, unsigned bits);
+void put_bits_bytewise(ByteSpan bytes, std::size_t offset, unsigned bits, std::uint64_t value);
+
+}  // namespace detail
+
 /// Fields of up to 64 bits, packed from the lowest bit of the first byte.
-std::uint64_t get_bits(ByteView bytes, std::size_t offset, unsigned bits);
-void put_bits(ByteSpan bytes, std::size_t offset, unsigned bits, std::uint64_t value);
+inline std::uint64_t get_bits(ByteView bytes, std::size_t offset, unsigned bits) {
+  if (!detail::lies_in_one_word(bytes, offset, bits)) {
+    return detail::get_bits_bytewise(bytes, offset, bits);
+  }
+  std::uint64_t word = 0;
+  std::memcpy(&word, &bytes[offset / 8], sizeof word);
+  return (le64toh(word) >> (offset % 8)) & (~std::uint64_t{0} >> (64 - bits));
+}
+
+inline void put_bits(ByteSpan bytes, std::size_t offset, unsigned bits, std::uint64_t value) {
+  if (!detail::lies_in_one_word(bytes, offset, bits)) {
+    return detail::put_bits_bytewise(bytes, offset, bits, value);
+  }
+  const std::uint64_t mask = (~std::uint64_t{0} >> (64 - bits)) << (offset % 8);
+  std::uint64_t word = 0;
+  std::memcpy(&word, &bytes[offset / 8], sizeof word);
+  word = htole64((le64toh(word) & ~mask) | ((value << (offset % 8)) & mask));
+  std::memcpy(&bytes[offset / 8], &word, sizeof word);
+}
+
+/// `fastest` uses the host's AES and carry-less multiply instructions, if it has them. `portable`
+/// is what any other host does.
+enum class CryptoMethod : std::uint8_t { fastest, portable };
 
 /// AES on whole blocks, each on its own.
 class Aes {
  public:
   /// The key has 16, 24 or 32 bytes.
-  explicit Aes(ByteView key);
+  explicit Aes(ByteView key, CryptoMethod method = CryptoMethod::fastest);
 
   /// `into` may be `from`.
-  void encrypt(ByteView from, ByteSpan into);
-  void decrypt(ByteView from, ByteSpan into);
-  [[nodiscard]] Block encrypt(const Block& block);
+  void encrypt(ByteView from, ByteSpan into) { encryption_.run(from, into); }
+  void decrypt(ByteView from, ByteSpan into) { decryption_.run(from, into); }
+  [[nodiscard]] Block encrypt(const Block& block) {
+    Block result;
+    encrypt(block, result);
+    return result;
+  }
 
  private:
-  struct Free {
-    void operator()(evp_cipher_ctx_st* context) const;
-  };
-  using Context = std::unique_ptr<evp_cipher_ctx_st, Free>;
-  [[nodiscard]] Context make_context(bool encrypts) const;
+  friend class Gmac;
 
-  std::vector<std::uint8_t> key_;
-  Context encryption_;
-  Context decryption_;
+  /// Encryption or decryption: by the host's instructions if it has a `kernel`, else by OpenSSL.
+  struct Direction {
+    struct Free {
+      void operator()(evp_cipher_ctx_st* context) const;
+    };
+
+    void run(ByteView from, ByteSpan into) {
+      if (kernel == nullptr) return run_openssl(from, into);
+      kernel(round_keys.data(), from, into.data());
+    }
+    void run_openssl(ByteView from, ByteSpan into) const;
+
+    std::array<Block, 15> round_keys{};
+    void (*kernel)(const Block* round_keys, ByteView from, std::uint8_t* into) = nullptr;
+    std::unique_ptr<evp_cipher_ctx_st, Free> context;
+  };
+
+  std::size_t rounds_;
+  Direction encryption_;
+  Direction decryption_;
 };
 
 /// GHASH of NIST SP 800-38D, bare: it adds no padding and no length block.
 class Ghash {
  public:
-  enum class Method : std::uint8_t { fastest, portable };
+  using Method = CryptoMethod;
 
   explicit Ghash(const Block& key, Method method = Method::fastest);
 
@@ -92,6 +149,7 @@ class Ghash {
   }
 
  private:
+  friend class Gmac;
   static constexpr std::size_t batch = 8;
   /// The key's powers from `batch` down to 1, each as its low half and then its high half.
   std::array<std::uint64_t, 2 * batch> powers_{};
@@ -101,24 +159,42 @@ class Ghash {
 /// AES-GCM's tag for a ciphertext of any length, with a 96-bit IV and no associated data.
 class Gmac {
  public:
-  explicit Gmac(ByteView key) : aes_(key), ghash_(aes_.encrypt(Block{})) {}
+  explicit Gmac(ByteView key, CryptoMethod method = CryptoMethod::fastest);
 
   /// GCM's counter block `number`, for the IV made of address / 16 (32 bits) and `counter` (64).
   static Block counter_block(std::uint64_t address, std::uint64_t counter, std::uint32_t number) {
-    Block block;
-    put_big_endian<4>(block.data(), address / block_bytes);
-    put_big_endian<8>(&block[4], counter);
-    put_big_endian<4>(&block[12], number);
-    return block;
+    return big_endian_block(((address / block_bytes) << 32U) | (counter >> 32U),
+                            (counter << 32U) | number);
   }
   /// Above this, two addresses would share an IV.
   static constexpr std::uint64_t address_limit = std::uint64_t{block_bytes} << 32U;
 
-  [[nodiscard]] Block tag(std::uint64_t address, std::uint64_t counter, ByteView ciphertext);
+  [[nodiscard]] Block tag(std::uint64_t address, std::uint64_t counter, ByteView ciphertext) {
+    return is_short(ciphertext) ? short_tag(address, counter, ciphertext, false)
+                                : tag_of_any_length(address, counter, ciphertext);
+  }
+  /// The tag of whole blocks, with zeros in place of their last 8 bytes. It suits a line of
+  /// metadata that ends in its own tag.
+  [[nodiscard]] Block tag_less_last_word(std::uint64_t address, std::uint64_t counter,
+                                         ByteView blocks) {
+    return is_short(blocks) ? short_tag(address, counter, blocks, true)
+                            : tag_of_cleared_copy(address, counter, blocks);
+  }
 
  private:
+  /// Whether the host's instructions can make the tag in one pass.
+  [[nodiscard]] bool is_short(ByteView message) const {
+    return message.size() % block_bytes == 0 && message.size() - 1 < longest_short_message_;
+  }
+  [[nodiscard]] Block short_tag(std::uint64_t address, std::uint64_t counter, ByteView blocks,
+                                bool clears_last_word) const;
+  Block tag_of_any_length(std::uint64_t address, std::uint64_t counter, ByteView ciphertext);
+  Block tag_of_cleared_copy(std::uint64_t address, std::uint64_t counter, ByteView blocks);
+
   Aes aes_;
   Ghash ghash_;
+  std::size_t longest_short_message_ = 0;
+  std::vector<std::uint8_t> copy_;
 };
 
 /// Each hashes its pieces, one after another.

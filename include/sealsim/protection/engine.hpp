@@ -75,17 +75,28 @@ class Engine : public StatGroup {
 
   /// Runs `count` independent operations whose inputs can be used from cycle `ready`.
   Results issue(Cycle ready, std::size_t count = 1) {
-    // Lanes that start together and get equal shares also end together, which needs no loop.
-    const Cycle start = std::max(ready, all_busy_until_);
-    const std::size_t rounds = lanes_ == 1 ? count : static_cast<std::size_t>(count == lanes_);
-    if (rounds == 0 || start < any_busy_until_ || times_each_operation_) {
+    if (times_each_operation_) [[unlikely]] {
       return issue_each(ready, count, latency_);
     }
-    operations_ += count;
-    busy_cycles_ += static_cast<Cycle>(count) * interval_;
-    const Cycle last_start = start + (static_cast<Cycle>(rounds - 1) * interval_);
+    if (count == 1) {
+      const Cycle start = take_lane(ready, interval_);
+      count_operations(1, interval_, start - ready);
+      return {start + latency_, start + latency_};
+    }
+    // Idle lanes that get equal shares start and end together, which needs no loop. One operation
+    // may be left over, such as the block of lengths in a GHASH.
+    const Cycle start = std::max(ready, all_busy_until_);
+    const std::size_t rounds = lanes_ == 1 ? count : static_cast<std::size_t>(count - lanes_ <= 1);
+    if (rounds == 0 || start < any_busy_until_) return issue_each(ready, count, latency_);
+    const std::size_t shared = rounds * lanes_;
+    Cycle last_start = start + (static_cast<Cycle>(rounds - 1) * interval_);
+    Cycle queued = static_cast<Cycle>(shared) * (start + last_start - (2 * ready)) / 2;
     all_busy_until_ = any_busy_until_ = last_start + interval_;
-    queue_cycles_ += static_cast<Cycle>(count) * (start + last_start - (2 * ready)) / 2;
+    if (count != shared) {
+      last_start = take_lane(ready, interval_);
+      queued += last_start - ready;
+    }
+    count_operations(count, interval_, queued);
     return {start + latency_, last_start + latency_};
   }
 
@@ -127,7 +138,19 @@ class Engine : public StatGroup {
   Results issue_and_report(Cycle ready, std::size_t count, Tick interval, Tick latency);
   void report(std::size_t lane, Tick soonest, Tick start, Tick interval);
   /// Books the next lane in turn, and returns when the operation starts.
-  Tick take_lane(Tick ready, Tick interval);
+  Tick take_lane(Tick ready, Tick interval) {
+    Tick& free_at = free_at_[next_lane_];
+    next_lane_ = next_lane_ + 1 == lanes_ ? 0 : next_lane_ + 1;
+    const Tick start = std::max(std::max(ready, all_busy_until_), free_at);
+    any_busy_until_ = std::max(any_busy_until_, start + interval);
+    free_at = start + interval;
+    return start;
+  }
+  void count_operations(std::size_t count, Tick interval, Cycle queued) {
+    operations_ += count;
+    busy_cycles_ += static_cast<Cycle>(count) * interval;
+    queue_cycles_ += queued;
+  }
   [[nodiscard]] Tick aes_latency(std::size_t key_bytes) const;
 
   ClockCrossing clock_;

@@ -1,4 +1,5 @@
 // Pads that are seeded by an address and a counter.
+#include <bit>
 #include <cstring>
 
 #include "protection/parts/pad_cipher.hpp"
@@ -23,8 +24,8 @@ class ZhangCtr final : public PadCipher {
   void make_seeds(const Unit& unit, ByteSpan seeds) const override {
     for (std::size_t at = 0; at < seeds.size(); at += block_bytes) {
       const std::uint64_t counter = unit.counter((unit.offset + at) / block_bytes);
-      put_big_endian<8>(&seeds[at], (unit.address + unit.offset + at) << 32U);
-      put_big_endian<8>(&seeds[at + 8], counter);
+      const Block seed = big_endian_block((unit.address + unit.offset + at) << 32U, counter);
+      std::memcpy(&seeds[at], seed.data(), block_bytes);
     }
   }
 };
@@ -80,11 +81,14 @@ class GcmCtr final : public PadCipher {
 
  private:
   void make_seeds(const Unit& unit, ByteSpan seeds) const override {
-    const Block first = Gmac::counter_block(unit.address * address_scale_, unit.counter(), 0);
-    auto number = static_cast<std::uint8_t>(2 + (unit.offset / block_bytes));
+    // A unit has so few blocks that their numbers differ only in the last byte.
+    using Lanes [[gnu::vector_size(block_bytes)]] = std::uint8_t;
+    const auto number = static_cast<std::uint32_t>(2 + (unit.offset / block_bytes));
+    auto seed = std::bit_cast<Lanes>(
+        Gmac::counter_block(unit.address * address_scale_, unit.counter(), number));
     for (std::size_t at = 0; at < seeds.size(); at += block_bytes) {
-      std::memcpy(&seeds[at], first.data(), block_bytes);
-      seeds[at + block_bytes - 1] = number++;
+      std::memcpy(&seeds[at], &seed, block_bytes);
+      seed += std::bit_cast<Lanes>(big_endian_block(0, 1));
     }
   }
 

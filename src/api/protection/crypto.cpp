@@ -9,32 +9,100 @@
 #include <algorithm>
 #include <cstring>
 #include <stdexcept>
+#include <utility>
+
+#include "api/protection/x86_crypto.hpp"
 
 namespace sealsim::protection {
 namespace {
 
-const EVP_CIPHER* aes_for(std::size_t key_bytes) {
-  switch (key_bytes) {
-    case 16:
-      return EVP_aes_128_ecb();
-    case 24:
-      return EVP_aes_192_ecb();
-    case 32:
-      return EVP_aes_256_ecb();
-    default:
-      throw std::invalid_argument("an AES key has 16, 24 or 32 bytes");
+std::size_t rounds_for(ByteView key) {
+  if (key.size() != 16 && key.size() != 24 && key.size() != 32) {
+    throw std::invalid_argument("an AES key has 16, 24 or 32 bytes");
+  }
+  return (key.size() / 4) + 6;
+}
+
+const EVP_CIPHER* openssl_aes(std::size_t rounds) {
+  if (rounds == 10) return EVP_aes_128_ecb();
+  return rounds == 12 ? EVP_aes_192_ecb() : EVP_aes_256_ecb();
+}
+
+#ifdef __x86_64__
+/// KeyExpansion of FIPS 197, and then the keys of its equivalent inverse cipher.
+[[SEALSIM_X86_CRYPTO]] void expand_key(ByteView key, std::size_t rounds, Block* forward,
+                                       Block* inverse) {
+  std::array<std::uint32_t, 60> words{};
+  std::memcpy(words.data(), key.data(), key.size());
+  const std::size_t key_words = key.size() / 4;
+  std::uint32_t round_constant = 1;
+  for (std::size_t i = key_words; i < 4 * (rounds + 1); ++i) {
+    std::uint32_t word = words[i - 1];
+    const auto substituted = static_cast<std::uint32_t>(
+        _mm_cvtsi128_si32(_mm_aeskeygenassist_si128(_mm_set1_epi32(static_cast<int>(word)), 0)));
+    if (i % key_words == 0) {
+      word = std::rotr(substituted, 8) ^ round_constant;
+      round_constant = (round_constant << 1U) ^ ((round_constant >> 7U) * 0x11b);
+    } else if (key_words == 8 && i % key_words == 4) {
+      word = substituted;
+    }
+    words[i] = words[i - key_words] ^ word;
+  }
+  for (std::size_t round = 0; round <= rounds; ++round) {
+    const __m128i round_key = x86::load(&words[4 * round]);
+    x86::store(&forward[round], round_key);
+    x86::store(&inverse[rounds - round],
+               round == 0 || round == rounds ? round_key : _mm_aesimc_si128(round_key));
   }
 }
 
-void run(EVP_CIPHER_CTX* context, ByteView from, ByteSpan into) {
-  if (EVP_Cipher(context, into.data(), from.data(), static_cast<unsigned>(from.size())) <= 0) {
-    throw std::runtime_error("OpenSSL could not run AES");
+template <std::size_t Rounds, bool Encrypts>
+[[SEALSIM_X86_CRYPTO]] void run_blocks(const Block* keys, ByteView from, std::uint8_t* into) {
+  for (std::size_t at = 0; at + block_bytes <= from.size(); at += block_bytes) {
+    x86::store(into + at, x86::aes<Rounds, Encrypts>(keys, x86::load(&from[at])));
   }
+}
+
+template <bool Encrypts>
+auto kernel_for(std::size_t rounds) {
+  if (rounds == 10) return &run_blocks<10, Encrypts>;
+  return rounds == 12 ? &run_blocks<12, Encrypts> : &run_blocks<14, Encrypts>;
+}
+#endif
+
+/// A message in SHA-1's and SHA-256's blocks of 64 bytes. OpenSSL can pad and buffer it too, but
+/// for a short message that takes nearly as long as the hash.
+template <class Compress>
+void for_each_padded_block(std::initializer_list<ByteView> pieces, Compress compress) {
+  constexpr std::size_t block_size = 64;
+  std::array<std::uint8_t, 2 * block_size> buffer{};
+  std::size_t held = 0;
+  std::uint64_t length = 0;
+  for (ByteView piece : pieces) {
+    length += piece.size();
+    while (held + piece.size() >= buffer.size()) {
+      std::copy_n(piece.begin(), buffer.size() - held, &buffer[held]);
+      piece = piece.subspan(buffer.size() - std::exchange(held, 0));
+      compress(ByteView(buffer));
+      buffer = {};
+    }
+    std::ranges::copy(piece, &buffer[held]);
+    held += piece.size();
+  }
+  buffer[held++] = 0x80;
+  if (held + sizeof length > buffer.size()) {
+    compress(ByteView(buffer));
+    buffer = {};
+    held = 0;
+  }
+  const std::size_t size = held + sizeof length > block_size ? buffer.size() : block_size;
+  put_big_endian<8>(&buffer[size - sizeof length], 8 * length);
+  compress(ByteView(buffer).first(size));
 }
 
 }  // namespace
 
-std::uint64_t get_bits(ByteView bytes, std::size_t offset, unsigned bits) {
+std::uint64_t detail::get_bits_bytewise(ByteView bytes, std::size_t offset, unsigned bits) {
   std::size_t index = offset / 8;
   std::uint64_t value = bytes[index] >> (offset % 8);
   for (std::size_t have = 8 - (offset % 8); have < bits; have += 8) {
@@ -43,7 +111,8 @@ std::uint64_t get_bits(ByteView bytes, std::size_t offset, unsigned bits) {
   return bits == 64 ? value : value & ((std::uint64_t{1} << bits) - 1);
 }
 
-void put_bits(ByteSpan bytes, std::size_t offset, unsigned bits, std::uint64_t value) {
+void detail::put_bits_bytewise(ByteSpan bytes, std::size_t offset, unsigned bits,
+                               std::uint64_t value) {
   for (; offset % 8 == 0 && bits >= 8; offset += 8, bits -= 8, value >>= 8U) {
     bytes[offset / 8] = static_cast<std::uint8_t>(value);
   }
@@ -59,36 +128,74 @@ void put_bits(ByteSpan bytes, std::size_t offset, unsigned bits, std::uint64_t v
   }
 }
 
-void Aes::Free::operator()(evp_cipher_ctx_st* context) const { EVP_CIPHER_CTX_free(context); }
+void Aes::Direction::Free::operator()(evp_cipher_ctx_st* context) const {
+  EVP_CIPHER_CTX_free(context);
+}
 
-Aes::Aes(ByteView key) : key_(key.begin(), key.end()), encryption_(make_context(true)) {}
-
-Aes::Context Aes::make_context(bool encrypts) const {
-  Context context(EVP_CIPHER_CTX_new());
-  if (!context || EVP_CipherInit_ex(context.get(), aes_for(key_.size()), nullptr, key_.data(),
-                                    nullptr, encrypts ? 1 : 0) != 1) {
-    throw std::runtime_error("OpenSSL could not set up AES");
+void Aes::Direction::run_openssl(ByteView from, ByteSpan into) const {
+  const auto size = static_cast<unsigned>(from.size());
+  if (size != 0 && EVP_Cipher(context.get(), into.data(), from.data(), size) <= 0) {
+    throw std::runtime_error("OpenSSL could not run AES");
   }
-  return context;
 }
 
-void Aes::encrypt(ByteView from, ByteSpan into) { run(encryption_.get(), from, into); }
-
-void Aes::decrypt(ByteView from, ByteSpan into) {
-  if (!decryption_) decryption_ = make_context(false);
-  run(decryption_.get(), from, into);
+Aes::Aes(ByteView key, [[maybe_unused]] CryptoMethod method) : rounds_(rounds_for(key)) {
+#ifdef __x86_64__
+  if (method == CryptoMethod::fastest && x86::has_crypto()) {
+    expand_key(key, rounds_, encryption_.round_keys.data(), decryption_.round_keys.data());
+    encryption_.kernel = kernel_for<true>(rounds_);
+    decryption_.kernel = kernel_for<false>(rounds_);
+    return;
+  }
+#endif
+  for (Direction* direction : {&encryption_, &decryption_}) {
+    direction->context.reset(EVP_CIPHER_CTX_new());
+    if (!direction->context ||
+        EVP_CipherInit_ex(direction->context.get(), openssl_aes(rounds_), nullptr, key.data(),
+                          nullptr, direction == &encryption_ ? 1 : 0) != 1) {
+      throw std::runtime_error("OpenSSL could not set up AES");
+    }
+  }
 }
 
-Block Aes::encrypt(const Block& block) {
-  Block result;
-  encrypt(block, result);
-  return result;
+Gmac::Gmac(ByteView key, CryptoMethod method)
+    : aes_(key, method), ghash_(aes_.encrypt(Block{}), method) {
+  // One of the hash key's powers is for the block of lengths.
+  if (aes_.encryption_.kernel != nullptr && aes_.rounds_ == 10) {
+    longest_short_message_ = (Ghash::batch - 1) * block_bytes;
+  }
 }
 
-Block Gmac::tag(std::uint64_t address, std::uint64_t counter, ByteView ciphertext) {
-  Block lengths{};
-  put_big_endian<8>(&lengths[8], 8 * ciphertext.size());
-  Block tag = counter_block(address, counter, 1);
+#ifdef __x86_64__
+[[SEALSIM_X86_CRYPTO]] Block Gmac::short_tag(std::uint64_t address, std::uint64_t counter,
+                                             ByteView blocks, bool clears_last_word) const {
+  const Block first = counter_block(address, counter, 1);
+  const __m128i mask = x86::aes<10, true>(aes_.encryption_.round_keys.data(), x86::load(&first));
+  const std::uint64_t* power =
+      &ghash_.powers_[2 * (Ghash::batch - 1 - (blocks.size() / block_bytes))];
+  const std::uint8_t* const last = blocks.last(block_bytes).data();
+  x86::ProductSum sum;
+  sum.add_lengths(blocks.size(), &ghash_.powers_[2 * (Ghash::batch - 1)]);
+  for (const std::uint8_t* next = blocks.data(); next != last; next += block_bytes, power += 2) {
+    sum.add(x86::load(next), power);
+  }
+  sum.add(clears_last_word ? _mm_move_epi64(x86::load(last)) : x86::load(last), power);
+  return std::bit_cast<Block>(sum.reduced() ^ mask);
+}
+#else
+Block Gmac::short_tag(std::uint64_t, std::uint64_t, ByteView, bool) const {
+  throw std::logic_error("this host has no instructions for GMAC");
+}
+#endif
+
+Block Gmac::tag_of_cleared_copy(std::uint64_t address, std::uint64_t counter, ByteView blocks) {
+  copy_.assign(blocks.begin(), blocks.end());
+  std::ranges::fill(ByteSpan(copy_).last(8), 0);
+  return tag_of_any_length(address, counter, copy_);
+}
+
+Block Gmac::tag_of_any_length(std::uint64_t address, std::uint64_t counter, ByteView ciphertext) {
+  Block tag = aes_.encrypt(counter_block(address, counter, 1));
   Block sum{};
   ghash_.absorb(sum, ciphertext);
   if (const std::size_t rest = ciphertext.size() % block_bytes; rest != 0) {
@@ -96,8 +203,7 @@ Block Gmac::tag(std::uint64_t address, std::uint64_t counter, ByteView ciphertex
     std::memcpy(padded.data(), ciphertext.last(rest).data(), rest);
     ghash_.absorb(sum, padded);
   }
-  ghash_.absorb(sum, lengths);
-  aes_.encrypt(tag, tag);
+  ghash_.absorb(sum, big_endian_block(0, 8 * ciphertext.size()));
   xor_bytes(tag, tag, sum);
   return tag;
 }
@@ -105,19 +211,20 @@ Block Gmac::tag(std::uint64_t address, std::uint64_t counter, ByteView ciphertex
 std::array<std::uint8_t, 20> sha1(std::initializer_list<ByteView> pieces) {
   SHA_CTX context;
   SHA1_Init(&context);
-  for (const ByteView piece : pieces) SHA1_Update(&context, piece.data(), piece.size());
-  std::array<std::uint8_t, 20> digest{};
-  SHA1_Final(digest.data(), &context);
-  return digest;
+  for_each_padded_block(
+      pieces, [&](ByteView blocks) { SHA1_Update(&context, blocks.data(), blocks.size()); });
+  return std::bit_cast<std::array<std::uint8_t, 20>>(
+      std::array{htobe32(context.h0), htobe32(context.h1), htobe32(context.h2), htobe32(context.h3),
+                 htobe32(context.h4)});
 }
 
 std::array<std::uint8_t, 32> sha256(std::initializer_list<ByteView> pieces) {
   SHA256_CTX context;
   SHA256_Init(&context);
-  for (const ByteView piece : pieces) SHA256_Update(&context, piece.data(), piece.size());
-  std::array<std::uint8_t, 32> digest{};
-  SHA256_Final(digest.data(), &context);
-  return digest;
+  for_each_padded_block(
+      pieces, [&](ByteView blocks) { SHA256_Update(&context, blocks.data(), blocks.size()); });
+  for (SHA_LONG& word : context.h) word = htobe32(word);
+  return std::bit_cast<std::array<std::uint8_t, 32>>(context.h);
 }
 
 std::vector<std::uint8_t> Keys::main(std::size_t size) const {

@@ -36,38 +36,36 @@ Tick Engine::aes_latency(std::size_t key_bytes) const {
   return latency_ + (((more_rounds * latency_) + 9) / 10);
 }
 
-inline Tick Engine::take_lane(Tick ready, Tick interval) {
-  Tick& free_at = free_at_[next_lane_];
-  if (++next_lane_ == lanes_) next_lane_ = 0;
-  const Tick start = std::max({ready, all_busy_until_, free_at});
-  free_at = start + interval;
-  any_busy_until_ = std::max(any_busy_until_, free_at);
-  return start;
-}
-
 Engine::Results Engine::issue_each(Cycle ready, std::size_t count, Tick latency, Tick then) {
   if (count == 0) return {ready, ready};
   const Tick interval = pipelined_ ? interval_ : latency;
-  operations_ += count;
-  if (!times_each_operation_) {
-    // The usual engine is on the platform's clock, and nobody watches it.
-    busy_cycles_ += static_cast<Cycle>(count) * interval;
-    Cycle start = take_lane(ready, interval);
-    Results results{start + latency, start + latency};
-    queue_cycles_ += start - ready;
-    while (--count != 0) {
-      start = take_lane(ready, interval);
-      queue_cycles_ += start - ready;
-      results.last = std::max(results.last, start + latency);
-    }
-    return results;
+  if (times_each_operation_) return issue_and_report(ready, count, interval, latency + then);
+
+  // This is take_lane for each operation, with the engine's state kept in the host's registers.
+  const Tick soonest = std::max(ready, all_busy_until_);
+  Tick* const lanes = free_at_.data();
+  Tick* const end = lanes + lanes_;
+  Tick* lane = lanes + next_lane_;
+  const Tick first_start = std::max(soonest, *lane);
+  Tick last_start = first_start;
+  Cycle queued = 0;
+  for (std::size_t left = count; left != 0; --left) {
+    const Tick start = std::max(soonest, *lane);
+    *lane = start + interval;
+    if (++lane == end) lane = lanes;
+    queued += start - ready;
+    last_start = std::max(last_start, start);
   }
-  return issue_and_report(ready, count, interval, latency + then);
+  next_lane_ = static_cast<std::size_t>(lane - lanes);
+  any_busy_until_ = std::max(any_busy_until_, last_start + interval);
+  count_operations(count, interval, queued);
+  return {first_start + latency, last_start + latency};
 }
 
 [[gnu::noinline]] Engine::Results Engine::issue_and_report(Cycle ready, std::size_t count,
                                                            Tick interval, Tick latency) {
   const Tick soonest = clock_.tick_from(ready);
+  operations_ += count;
   Results results{ready, ready};
   for (std::size_t i = 0; i < count; ++i) {
     const std::size_t lane = next_lane_;

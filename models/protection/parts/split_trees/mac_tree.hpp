@@ -1,9 +1,9 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <string_view>
 
+#include "protection/parts/split_trees/split_format.hpp"
 #include "sealsim/protection/parts.hpp"
 
 namespace sealsim::protection {
@@ -21,38 +21,35 @@ class MacTree : public Tree {
     if (edge.overflowed != nullptr) *edge.overflowed = overflowed;
     return rebind(edge);
   }
-  Cycle rebind(const Edge& edge) final {
+  [[gnu::flatten]] Cycle rebind(const Edge& edge) final {
     sign(edge, counter_of(edge));
     return time(edge);
   }
-  Verdict verify(const Edge& edge) final {
-    const Block expected = mac(edge, counter_of(edge));
-    const ByteView found = edge.child.last(mac_field_bytes);
-    return {time(edge), std::equal(found.begin(), found.end(), expected.begin())};
+  [[gnu::flatten]] Verdict verify(const Edge& edge) final {
+    const std::uint64_t found = get_bits(edge.child.last(mac_field_bytes), 0, 64);
+    const bool passed = mac(edge, counter_of(edge)) == found;
+    return {time(edge), passed};
   }
 
  protected:
   /// `name` selects its key. Zeros fill the field after a MAC of fewer than 8 bytes.
   MacTree(const PartContext& context, std::string_view name,
           std::size_t mac_bytes = mac_field_bytes)
-      : gmac_(context.keys.derive(name)), mac_bytes_(mac_bytes) {}
+      : gmac_(context.keys.derive(name)),
+        mac_mask_(largest(static_cast<unsigned>(8 * mac_bytes))) {}
 
  private:
   [[nodiscard]] virtual std::uint64_t counter_of(const Edge& edge) const = 0;
   /// Gives the child a counter that it has never had. Returns the slots that were reset, if any.
   virtual Slots advance(const Edge& edge) = 0;
 
-  Block mac(const Edge& edge, std::uint64_t counter) {
-    const ByteSpan message(message_.data(), edge.child.size());
-    std::ranges::copy(edge.child, message.begin());
-    std::ranges::fill(message.last(mac_field_bytes), 0);
-    Block tag = gmac_.tag(edge.address, counter, message);
-    std::ranges::fill(ByteSpan(tag).subspan(mac_bytes_), 0);
-    return tag;
+  /// The line's last field, as a little-endian number. The MAC covers that field as zeros.
+  std::uint64_t mac(const Edge& edge, std::uint64_t counter) {
+    const Block tag = gmac_.tag_less_last_word(edge.address, counter, edge.child);
+    return get_bits(tag, 0, 64) & mac_mask_;
   }
   void sign(const Edge& edge, std::uint64_t counter) {
-    std::copy_n(mac(edge, counter).begin(), mac_field_bytes,
-                edge.child.last(mac_field_bytes).begin());
+    put_bits(edge.child.last(mac_field_bytes), 0, 64, mac(edge, counter));
   }
 
   static Cycle time(const Edge& edge) {
@@ -62,8 +59,7 @@ class MacTree : public Tree {
   }
 
   Gmac gmac_;
-  std::size_t mac_bytes_;
-  std::array<std::uint8_t, max_line_bytes> message_{};
+  std::uint64_t mac_mask_;
 };
 
 }  // namespace sealsim::protection
