@@ -27,7 +27,6 @@ target_sources(sealsim_models PRIVATE
   plan.cpp
   region.cpp
   review.cpp
-  schedule/attribution.cpp
   schedule/burst_reader.cpp
   schedule/burst_writer.cpp
   schedule/datapath.cpp
@@ -35,6 +34,8 @@ target_sources(sealsim_models PRIVATE
   schedule/port.cpp
   schedule/read_schedule.cpp
   schedule/reencryption.cpp
+  schedule/whole_units.cpp
+  schedule/write_attribution.cpp
   schedule/write_schedule.cpp
   scheme.cpp
   secure_memory.cpp

@@ -62,6 +62,11 @@ std::size_t Controller::region_of(Address address) const {
   return static_cast<std::size_t>(found - plans_.begin());
 }
 
+Controller::Route Controller::route_to(std::size_t region) const {
+  const RegionPlan& plan = plans_[region];
+  return {plan.range(), plan.shape.writable, plan.executable, regions_[region].get()};
+}
+
 template <class Visit>
 void Controller::for_each_part(const Request& request, Visit visit) const {
   Request part = request;
@@ -92,27 +97,25 @@ bool Controller::allows(const Request& request) {
   return reaches_writable && !changes_read_only;
 }
 
-// A real bus would mark the constants in a written-back line as unwritten. Ours has no byte
-// enables, so bytes that memory already holds count as unwritten.
+// A real bus has byte enables, and would leave out the constants in a line that is written back.
+// Ours has none, so a write to read-only bytes is allowed if it does not change them.
 bool Controller::already_holds(const Request& write) {
   std::vector<std::uint8_t> present(write.data.size());
   return debug_transport({.address = write.address, .data = present}) &&
          std::ranges::equal(present, write.data);
 }
 
-Response Controller::transport(const Request& request) {
-  return pipeline_.overlaps() ? transport_pipelined(request) : transport_now(request);
+Response Controller::route_and_serve(const Request& request) {
+  if (span_.contains(request.address)) latest_route_ = route_to(region_of(request.address));
+  if (latest_route_.takes(request)) return transport_now(request);
+  if (allows(request)) return serve_whole(request, nullptr);
+  if (!request.is_prefetch) ++timed_.refusals;
+  return Response::error(request);
 }
 
-Response Controller::transport_now(const Request& request) {
-  if (!allows(request)) [[unlikely]] {
-    if (!request.is_prefetch) ++timed_.refusals;
-    return Response::error(request);
-  }
+Response Controller::serve_whole(const Request& request, const Route* route) {
   timed_.port.serve(request);
-  const std::size_t region = region_of(request.address);
-  Response response = plans_[region].range().contains(request.range()) ? serve(region, request)
-                                                                       : serve_in_parts(request);
+  Response response = route != nullptr ? serve(route->region, request) : serve_in_parts(request);
   response.waits.bus = timed_.port.bus_wait();
   response.next_request = never;
   if (response.ok() && timed_.port.failed()) response.status = Status::bus_error;
@@ -120,6 +123,16 @@ Response Controller::transport_now(const Request& request) {
   // Dirty metadata leave after the requester has its answer, and delay only the next transfer.
   timed_.port.begin_write_backs();
   metadata_cache_.settle(request.at);
+  return response;
+}
+
+[[gnu::flatten]] Response Controller::pass_on(const Request& request) {
+  ended_unprotected_ = true;
+  const PortState port(timed_.port);
+  Response response = timed_.port.pass(request);
+  port.charge_wait(request.at, response.waits);
+  if (!is_data(request.kind)) response.waits.bus = 0;
+  response.next_request = never;
   return response;
 }
 
@@ -133,9 +146,9 @@ Response Controller::transport_pipelined(Request request) {
   return response;
 }
 
-Response Controller::serve(std::size_t region, const Request& request) {
-  ended_unprotected_ = regions_[region] == nullptr;
-  return ended_unprotected_ ? pass_unprotected(request) : regions_[region]->transport(request);
+inline Response Controller::serve(Region* region, const Request& request) {
+  ended_unprotected_ = region == nullptr;
+  return region == nullptr ? pass_unprotected(request) : region->transport(request);
 }
 
 Response Controller::pass_unprotected(const Request& request) {
@@ -145,9 +158,7 @@ Response Controller::pass_unprotected(const Request& request) {
       observer->sealed(request.address, request.data);
   }
   Response response = timed_.port.pass(request);
-  if (const Cause cause = port.cause(nullptr); port.free_at > request.at && cause != nullptr) {
-    response.waits.*cause += port.free_at - request.at;
-  }
+  port.charge_wait(request.at, response.waits);
   if (request.is_read() && response.ok()) {
     for (PlaintextObserver* observer : timed_.observers) {
       observer->opened({.kind = request.kind,
@@ -174,7 +185,7 @@ Response Controller::serve_in_parts(const Request& request) {
     const bool skipped = !part.is_read() && !plans_[region].shape.writable;
     const Response response =
         skipped ? Response{Status::ok, part.at + 1, part.at + part.words(part.word_bytes)}
-                : serve(region, part);
+                : serve(regions_[region].get(), part);
     if (has_wanted || !response.ok()) whole.first_word = response.first_word;
     whole.status = response.status;
     whole.last_word = response.last_word;

@@ -32,7 +32,9 @@ class Controller : public PublicLayout, public PlaintextSource {
   }
 
   // These three do what Model's functions of the same names promise.
-  Response transport(const Request& request);
+  Response transport(const Request& request) {
+    return pipeline_.overlaps() ? transport_pipelined(request) : transport_now(request);
+  }
   bool debug_transport(const Request& request);
   Cycle empty_cache(Cycle at);
 
@@ -73,15 +75,40 @@ class Controller : public PublicLayout, public PlaintextSource {
     Target& memory_;
   };
 
+  /// What a transfer needs to know of a region.
+  struct Route {
+    AddressRange range;
+    bool writable = false;
+    bool executable = false;
+    Region* region = nullptr;  ///< Null if it is unprotected.
+
+    /// Whether `request` lies wholly in the region, and has the right to.
+    [[nodiscard]] bool takes(const Request& request) const {
+      return range.contains(request.range()) && !request.data.empty() &&
+             (request.is_read() ? executable || request.kind != AccessKind::fetch : writable);
+    }
+  };
+
   [[nodiscard]] std::size_t region_of(Address address) const;
+  [[nodiscard]] Route route_to(std::size_t region) const;
   /// Calls `visit` with each region's index and its part of `request`.
   template <class Visit>
   void for_each_part(const Request& request, Visit visit) const;
   [[nodiscard]] bool already_holds(const Request& write);
 
-  Response transport_now(const Request& request);
+  Response transport_now(const Request& request) {
+    if (!latest_route_.takes(request)) return route_and_serve(request);
+    const bool only_passes_on =
+        latest_route_.region == nullptr && timed_.observers.empty() && !timed_.port.posts_writes();
+    return only_passes_on ? pass_on(request) : serve_whole(request, &latest_route_);
+  }
   Response transport_pipelined(Request request);
-  Response serve(std::size_t region, const Request& request);
+  Response route_and_serve(const Request& request);
+  /// Serves a request that is allowed. `route` is null if it crosses regions.
+  Response serve_whole(const Request& request, const Route* route);
+  /// Does the same in an unprotected region with no observer and no write buffer.
+  Response pass_on(const Request& request);
+  Response serve(Region* region, const Request& request);
   Response pass_unprotected(const Request& request);
   Response serve_in_parts(const Request& request);
   void announce_write(const Request& request) const;
@@ -100,7 +127,10 @@ class Controller : public PublicLayout, public PlaintextSource {
   Datapath debug_;
   PartResources part_resources_;
   std::vector<std::unique_ptr<Region>> regions_;  ///< Null where a region is unprotected.
-  bool ended_unprotected_ = false;                ///< The latest transfer did.
+  /// The region of the latest transfer, which the next one is likely to share.
+  Route latest_route_;
+  /// Whether the latest transfer ended in an unprotected region.
+  bool ended_unprotected_ = false;
   InOrderPipeline pipeline_;
 };
 

@@ -17,7 +17,7 @@ Zone make_zone(AccessKind kind, Place place, std::size_t item_bytes, std::uint64
           .items = divide_up(units, units_per_item),
           .item_bytes = item_bytes,
           .stride = std::bit_ceil(item_bytes),
-          .units_per_item = units_per_item};
+          .item_shift = static_cast<unsigned>(std::countr_zero(units_per_item))};
 }
 
 Zone zone_of_tags(const RegionPlan& plan) {
@@ -56,12 +56,10 @@ void add_tree(RegionPlan& plan) {
       std::max<std::uint64_t>(1, plan.scheme->tree->root_size / shape.line_bytes);
   std::uint64_t units_per_node = plan.tree_covers_data ? 1 : shape.units_per_block;
   for (bool is_root = false; !is_root;) {
-    const std::size_t arity = shape.arity_of(plan.zones.size() - first_tree_zone);
-    units_per_node *= arity;
+    units_per_node *= plan.arity_of(plan.zones.size());
     is_root = divide_up(plan.units, units_per_node) <= root_nodes;
     plan.zones.push_back(make_zone(AccessKind::tree, is_root ? Place::on_chip : Place::cached,
                                    shape.line_bytes, units_per_node, plan.units));
-    plan.zones.back().arity = arity;
   }
 }
 
@@ -90,6 +88,7 @@ bool RegionPlan::uses_cache() const {
 
 Address RegionPlan::lay_out(Address free) {
   units = range().size / shape.unit_bytes;
+  unit_shift = static_cast<unsigned>(std::countr_zero(shape.unit_bytes));
   inline_tag_bytes = scheme->tags == TagPlace::beside_data ? shape.tag_bytes : 0;
   stride = align_up(shape.stored_bytes + inline_tag_bytes, word_bytes);
   units_in_place = std::min(units, range().size / stride);
@@ -183,9 +182,10 @@ std::optional<Content> RegionPlan::identify(Address off_chip) const {
     }
     const std::uint64_t index = (off_chip - zone.base) / zone.stride;
     if (!zone.item(index).contains(off_chip)) break;
-    return Content{.kind = zone.kind,
-                   .item = zone.item(index),
-                   .serves = served_by(*this, index * zone.units_per_item, zone.units_per_item)};
+    return Content{
+        .kind = zone.kind,
+        .item = zone.item(index),
+        .serves = served_by(*this, index * zone.units_per_item(), zone.units_per_item())};
   }
   return std::nullopt;
 }

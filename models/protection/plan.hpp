@@ -1,7 +1,6 @@
 // The controller's address map: its regions, and where each keeps its data and metadata.
 #pragma once
 
-#include <bit>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -21,21 +20,21 @@ struct Zone {
   std::uint64_t items = 0;
   std::size_t item_bytes = 0;
   std::size_t stride = 0;
-  std::uint64_t units_per_item = 1;  ///< A power of two.
+  unsigned item_shift = 0;  ///< The log2 of the units that an item serves.
   Address base = 0;
-  std::size_t arity = 0;  ///< The children of each node, in a level of the tree.
 
   [[nodiscard]] bool exists() const { return place != Place::nowhere; }
   [[nodiscard]] bool is_off_chip() const { return exists() && place != Place::on_chip; }
   [[nodiscard]] AddressRange range() const { return {base, is_off_chip() ? items * stride : 0}; }
   [[nodiscard]] AddressRange item(std::uint64_t index) const {
-    return is_off_chip() ? AddressRange{base + (index * stride), item_bytes} : AddressRange{};
+    return is_off_chip() ? AddressRange{address_of(index), item_bytes} : AddressRange{};
   }
-  [[nodiscard]] std::uint64_t item_of(std::uint64_t unit) const {
-    return unit >> std::countr_zero(units_per_item);
-  }
+  /// For a zone that is off chip.
+  [[nodiscard]] Address address_of(std::uint64_t index) const { return base + (index * stride); }
+  [[nodiscard]] std::uint64_t units_per_item() const { return std::uint64_t{1} << item_shift; }
+  [[nodiscard]] std::uint64_t item_of(std::uint64_t unit) const { return unit >> item_shift; }
   [[nodiscard]] std::size_t slot_of(std::uint64_t unit) const {
-    return unit & (units_per_item - 1);
+    return unit & (units_per_item() - 1);
   }
 };
 
@@ -64,6 +63,7 @@ struct RegionPlan {
   SchemeShape shape;
 
   std::uint64_t units = 0;
+  unsigned unit_shift = 0;  ///< The log2 of the bytes in a unit.
   std::size_t inline_tag_bytes = 0;
   std::size_t stride = 0;  ///< From one stored unit to the next.
   /// Units that grow when stored fill the region's own addresses, and the rest go to `spill`.
@@ -82,6 +82,10 @@ struct RegionPlan {
   [[nodiscard]] bool has_parent(std::size_t zone) const {
     return zone >= first_tree_zone || (zone == counter_zone && has_tree() && !tree_covers_data);
   }
+  /// The children of each node in `zone`, which is a level of the tree.
+  [[nodiscard]] std::size_t arity_of(std::size_t zone) const {
+    return shape.arity_of(zone - first_tree_zone);
+  }
   [[nodiscard]] bool uses_cache() const;
   [[nodiscard]] bool has_tags_in_ecc() const { return zones[tag_zone].place == Place::ecc_lane; }
   /// Whether a unit cannot leave, or be checked, apart from its tag.
@@ -90,7 +94,7 @@ struct RegionPlan {
   }
 
   [[nodiscard]] std::uint64_t unit_at(Address address) const {
-    return (address - range().base) >> std::countr_zero(shape.unit_bytes);
+    return (address - range().base) >> unit_shift;
   }
   [[nodiscard]] AddressRange range_of(std::uint64_t unit) const {
     return {address_of(unit), shape.unit_bytes};

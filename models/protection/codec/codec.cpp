@@ -46,33 +46,11 @@ Codec::Sealed Codec::seal(Unit& unit, ByteSpan tag) const {
   return {enciphered, complete};
 }
 
-Codec::Opened Codec::open(Unit& unit, ByteView stored_tag) const {
-  Opened opened;
-  unit.aead_tag = whole_tag_;
-  unit.opening = true;
-  unit.stored_tag = stored_tag;
-  if (cipher_) {
-    opened.cipher_passed =
-        cipher_.call(*unit.engines, [&](Cipher& part) { return part.decrypt(unit); });
-  } else {
-    std::ranges::copy(unit.ciphertext, unit.plaintext.begin());
-    unit.plaintext_ready = unit.ciphertext_ready;
-  }
-  if (whole_tag_.empty()) return opened;
-
-  if (!overlaps_ && authenticator_) unit.ciphertext_ready = Arrival::at(unit.plaintext_ready.last);
-  opened.tag_computed = sign(unit, whole_tag_);
-  const ByteSpan computed(whole_tag_.data(), shape_->tag_bytes);
+std::size_t Codec::first_bad_piece(const Unit& unit, ByteView stored) const {
+  const ByteSpan computed(whole_tag_.data(), stored.size());
   // The bits beyond the tag's length take the stored value, so that they cannot differ.
   computed.back() = static_cast<std::uint8_t>((computed.back() & last_tag_mask_) |
-                                              (stored_tag.back() & ~last_tag_mask_));
-  if (std::memcmp(computed.data(), stored_tag.data(), computed.size()) != 0) {
-    opened.bad_piece = first_bad_piece(unit, computed, stored_tag);
-  }
-  return opened;
-}
-
-std::size_t Codec::first_bad_piece(const Unit& unit, ByteView computed, ByteView stored) const {
+                                              (stored.back() & ~last_tag_mask_));
   const std::size_t pieces = shape_->unit_bytes / shape_->check_bytes;
   const std::size_t share = computed.size() / pieces;
   std::size_t order = 0;

@@ -2,6 +2,8 @@
 // come through here, so this is the only place where a unit is checked against its tag.
 #pragma once
 
+#include <algorithm>
+#include <cstring>
 #include <optional>
 #include <vector>
 
@@ -56,8 +58,9 @@ class Codec {
     return authenticator_.call(*unit.engines,
                                [&](Authenticator& part) { return part.sign(unit, tag); });
   }
-  [[nodiscard]] std::size_t first_bad_piece(const Unit& unit, ByteView computed,
-                                            ByteView stored) const;
+  // Both compare the tag that has just been made with the stored one.
+  [[nodiscard]] bool matches(ByteView stored_tag) const;
+  [[nodiscard]] std::size_t first_bad_piece(const Unit& unit, ByteView stored) const;
 
   const SchemeShape* shape_;
   /// For the tag as its part makes it, before it is cut. No thread switches while it is in use.
@@ -68,5 +71,33 @@ class Codec {
   NamedPart<Authenticator> authenticator_;
   NamedPart<Freshness> freshness_;
 };
+
+inline Codec::Opened Codec::open(Unit& unit, ByteView stored_tag) const {
+  Opened opened;
+  unit.aead_tag = whole_tag_;
+  unit.opening = true;
+  unit.stored_tag = stored_tag;
+  if (cipher_) {
+    opened.cipher_passed =
+        cipher_.call(*unit.engines, [&](Cipher& part) { return part.decrypt(unit); });
+  } else {
+    std::ranges::copy(unit.ciphertext, unit.plaintext.begin());
+    unit.plaintext_ready = unit.ciphertext_ready;
+  }
+  if (whole_tag_.empty()) return opened;
+
+  if (!overlaps_ && authenticator_) unit.ciphertext_ready = Arrival::at(unit.plaintext_ready.last);
+  opened.tag_computed = sign(unit, whole_tag_);
+  if (!matches(stored_tag)) opened.bad_piece = first_bad_piece(unit, stored_tag);
+  return opened;
+}
+
+inline bool Codec::matches(ByteView stored_tag) const {
+  const std::size_t size = stored_tag.size();
+  // The bits beyond the tag's length do not count.
+  if (((whole_tag_[size - 1] ^ stored_tag.back()) & last_tag_mask_) != 0) return false;
+  return std::memcmp(whole_tag_.data(), stored_tag.data(),
+                     last_tag_mask_ == 0xff ? size : size - 1) == 0;
+}
 
 }  // namespace sealsim::protection

@@ -28,7 +28,7 @@ class NamedPart {
 
   /// Calls `use` with the part. Its own engines and statistics count if `engines` do.
   template <class Use>
-  decltype(auto) call(const Engines& engines, Use use) const {
+  [[gnu::flatten]] decltype(auto) call(const Engines& engines, Use use) const {
     resources_->set_timed(engines.is_timed);
     return while_running(label_, [&] { return use(*part_); });
   }

@@ -48,7 +48,7 @@ void RegionState::materialise(AddressRange off_chip) {
     const Zone& layout = plan.zones[zone];
     for_each_touched(layout.range(), layout.stride, off_chip, [&](std::uint64_t index) {
       if (zone == tag_zone) {
-        materialise_unit(index * layout.units_per_item);
+        materialise_unit(index * layout.units_per_item());
       } else {
         materialise_item(zone, index);
       }
@@ -60,7 +60,7 @@ void RegionState::materialise(AddressRange off_chip) {
 void RegionState::seal_zeros_around(std::uint64_t unit) {
   const Zone& tags = plan.zones[tag_zone];
   const std::uint64_t first = unit - tags.slot_of(unit);
-  const std::uint64_t end = std::min(plan.units, first + tags.units_per_item);
+  const std::uint64_t end = std::min(plan.units, first + tags.units_per_item());
   for (std::uint64_t each = first; each < end; ++each) seal_zeros(each);
 }
 
@@ -90,6 +90,7 @@ void RegionState::seal_zeros(std::uint64_t unit) {
 }
 
 void RegionState::initialise(std::size_t zone, std::uint64_t index) {
+  zones_[zone].materialised.set(index);
   const AddressRange range = plan.zones[zone].item(index);
   std::array<std::uint8_t, max_line_bytes> line{};
   const ByteSpan bytes(line.data(), range.size);
@@ -99,7 +100,7 @@ void RegionState::initialise(std::size_t zone, std::uint64_t index) {
                           .address = range.base,
                           .child = bytes,
                           .parent = {parent.data(), plan.shape.line_bytes},
-                          .slot = index & (plan.zones[zone + 1].arity - 1),
+                          .slot = index & (plan.arity_of(zone + 1) - 1),
                           .level = zone + 1 - first_tree_zone};
     tree.call(idle_engines_, [&](Tree& part) { part.initialise(edge); });
   }

@@ -25,11 +25,15 @@ class RegionState {
   }
   /// Gives an off-chip block of counters or a tree node its first value, unless it has it.
   void materialise_item(std::size_t zone, std::uint64_t index) {
-    if (zone != tag_zone && !zones_[zone].materialised.set(index)) initialise(zone, index);
+    if (zone != tag_zone && !zones_[zone].materialised.test(index)) initialise(zone, index);
   }
   /// Both, for all that the region keeps in a range of off-chip addresses.
   void materialise(AddressRange off_chip);
   [[nodiscard]] bool is_materialised(std::uint64_t unit) { return sealed_.test(unit); }
+
+  [[nodiscard]] bool is_lost(std::size_t zone, std::uint64_t index) const {
+    return !lost_lines.empty() && lost_lines.contains({zone, index});
+  }
 
   [[nodiscard]] ByteSpan on_chip(std::size_t zone, std::uint64_t index) {
     return zones_[zone].on_chip[index];

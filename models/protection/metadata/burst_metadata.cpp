@@ -16,7 +16,7 @@ void BurstMetadata::fetch_off_chip(const UnitRun& units) {
 
   for (std::uint64_t done = 0, next = wanted; done < count; ++done) {
     MetadataItem& item = items_[next];
-    metadata_.fetch(item, zone_, (first_index_ + next) * layout_.units_per_item, at_);
+    metadata_.fetch(item, zone_, (first_index_ + next) * layout_.units_per_item(), at_);
     // A line that hit may leave the cache before its unit is opened.
     if (item.line != nullptr) std::memcpy(item.buffer.data(), item.bytes.data(), item.bytes.size());
     // Nothing vouches for a line of tags, so it enters the cache at once.
@@ -33,8 +33,8 @@ void BurstMetadata::read_together(std::uint64_t count, std::uint64_t wanted) {
   if (layout_.place == Place::ecc_lane) {
     datapath_.port.read_beside(base, transferred_);
   } else {
-    burst = datapath_.port.transfer(Command::read, layout_.kind, base, transferred_, at_,
-                                    wanted * layout_.stride);
+    burst.emplace(datapath_.port, Command::read, layout_.kind, base, transferred_, at_,
+                  wanted * layout_.stride);
   }
   for (std::uint64_t i = 0; i < count; ++i) {
     MetadataItem& item = items_[i];

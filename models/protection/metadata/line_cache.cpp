@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 
 namespace sealsim::protection {
 
@@ -19,49 +18,19 @@ LineCache::LineCache(const MetadataCacheParams& params)
   for (std::size_t i = 0; i < lines_.size(); ++i) lines_[i].bytes = &bytes_[i * line_bytes_];
 }
 
-std::span<Line> LineCache::set_of(Address address) {
-  return {&lines_[((address >> line_shift_) & set_mask_) * ways_], ways_};
-}
-
-Line* LineCache::peek(Address address) {
-  for (Line& line : set_of(address)) {
-    if (line.address == address) return &line;
-  }
-  for (Displaced& displaced : displaced_) {
-    if (displaced.line.address != address) continue;
-    displaced.line.bytes = displaced.bytes.data();
-    return &displaced.line;
-  }
-  return nullptr;
-}
-
-Line* LineCache::use(Address address) {
-  Line* line = peek(address);
-  if (line != nullptr) line->last_use = ++uses_;
-  return line;
-}
-
 void LineCache::drop_if_clean(Address address) {
   if (Line* line = peek(address); line != nullptr && !line->dirty) displace(*line);
 }
 
-Line& LineCache::insert(const Line& line) {
-  Line& victim = *std::ranges::min_element(set_of(line.address), {}, &Line::last_use);
-  displace(victim);
-  std::uint8_t* bytes = victim.bytes;
-  std::memcpy(bytes, line.bytes, line_bytes_);
-  victim = line;
-  victim.bytes = bytes;
-  victim.last_use = ++uses_;
-  return victim;
+void LineCache::move_to_buffer(Line& line) {
+  displaced_.push_back(line);
+  if (spare_bytes_.empty()) spare_bytes_.push_back(more_bytes_.emplace_back().data());
+  line.bytes = spare_bytes_.back();
+  spare_bytes_.pop_back();
 }
 
 void LineCache::displace(Line& line) {
-  if (line.dirty) {
-    Displaced& displaced = displaced_.emplace_back();
-    displaced.line = line;
-    std::memcpy(displaced.bytes.data(), line.bytes, line_bytes_);
-  }
+  if (line.dirty) move_to_buffer(line);
   line = {.bytes = line.bytes};
 }
 
@@ -69,12 +38,11 @@ Cycle LineCache::drain(Cycle at) {
   Cycle done = at;
   while (!displaced_.empty()) {
     // Lowest level first, so that a parent that waits here too is written only once.
-    const auto next = std::ranges::min_element(
-        displaced_, {}, [](const Displaced& displaced) { return displaced.line.zone; });
-    Displaced leaving = *next;
+    const auto next = displaced_.begin() + first_with_least(displaced_, &Line::zone);
+    const Line leaving = *next;
     displaced_.erase(next);
-    leaving.line.bytes = leaving.bytes.data();
-    done = std::max(done, leaving.line.owner->write_back(leaving.line, at));
+    done = std::max(done, leaving.owner->write_back(leaving, at));
+    spare_bytes_.push_back(leaving.bytes);
   }
   return done;
 }

@@ -13,55 +13,52 @@ Metadata::Metadata(Datapath& datapath, RegionState& region)
   }
 }
 
-Tree::Edge Metadata::edge(Address address, std::uint64_t index, ByteSpan child, Cycle child_ready,
-                          const MetadataItem& parent) const {
-  return {.engines = &datapath_.engines,
-          .address = address,
-          .child = child,
-          .parent = parent.bytes,
-          .slot = index & (plan_.zones[parent.zone].arity - 1),
-          .child_ready = child_ready,
-          .parent_ready = parent.arrived,
-          .level = parent.zone - first_tree_zone};
+inline void Metadata::read(MetadataItem& item) {
+  const Zone& zone = plan_.zones[item.zone];
+  const Cycle last_word = datapath_.port.transfer(
+      Command::read, zone.kind, zone.address_of(item.index), item.bytes, item.asked);
+  item.arrived = item.trusted = last_word + 1;
 }
 
-void Metadata::fetch_off_chip(MetadataItem& item, Cycle at, bool replaced) {
-  const Zone& zone = plan_.zones[item.zone];
-  const Address address = zone.item(item.index).base;
-  if (zone.place == Place::cached) {
-    LineCache& cache = datapath_.cache;
-    at += cache.hit_cycles();
-    item.line = datapath_.is_timed() ? cache.use(address) : cache.peek(address);
-    if (item.line != nullptr) {
-      ++stats_[item.zone]->hits;
-      item.bytes = {item.line->bytes, zone.item_bytes};
-      item.arrived = std::max(at, item.line->arrived);
-      item.trusted = std::max(at, item.line->trusted);
-      return;
-    }
-    ++stats_[item.zone]->misses;
-    item.unconfirmed = true;
-  }
-  item.bytes = {item.buffer.data(), zone.item_bytes};
-  region_.materialise_item(item.zone, item.index);
-  if (replaced && zone.place == Place::uncached) {
-    std::ranges::fill(item.bytes, 0);
+[[gnu::flatten, gnu::noinline]] Cycle Metadata::write(const Zone& zone, Address address,
+                                                      ByteSpan bytes, Cycle at) {
+  return datapath_.port.transfer(Command::write, zone.kind, address, bytes, at);
+}
+
+[[gnu::flatten]] void Metadata::fetch(MetadataItem& item, std::size_t zone, std::uint64_t unit,
+                                      Cycle at, bool replaced, Cycle asks_by) {
+  const Zone& layout = plan_.zones[zone];
+  const bool is_cached = layout.place == Place::cached;
+  if (is_cached) at += datapath_.cache.hit_cycles();
+  item.zone = zone;
+  item.index = layout.item_of(unit);
+  item.line = use_if_cached(zone, unit);
+  item.unconfirmed = is_cached && item.line == nullptr;
+  item.asked = std::min(asks_by, at);
+  item.arrived = item.trusted = at;
+  if (item.line != nullptr) {
+    item.bytes = {item.line->bytes, layout.item_bytes};
+    item.arrived = std::max(at, item.line->arrived);
+    item.trusted = std::max(at, item.line->trusted);
     return;
   }
-  item.asked = std::min(item.asked, at);
-  // An encrypted line is read when it is confirmed, behind the nodes above it.
-  if (!plan_.shape.encrypted_nodes || !plan_.has_parent(item.zone)) read(item);
+  if (layout.place == Place::on_chip) {
+    item.bytes = region_.on_chip(zone, item.index);
+    return;
+  }
+  if (is_cached) ++stats_[zone]->misses;
+  item.bytes = {item.buffer.data(), layout.item_bytes};
+  region_.materialise_item(zone, item.index);
+  if (replaced && !is_cached) {
+    std::ranges::fill(item.bytes, 0);
+  } else if (!plan_.shape.encrypted_nodes || !plan_.has_parent(zone)) {
+    // An encrypted line is read only when it is confirmed, behind the nodes above it.
+    read(item);
+  }
 }
 
-void Metadata::read(MetadataItem& item) {
-  const Zone& zone = plan_.zones[item.zone];
-  const OffChipBurst burst = datapath_.port.transfer(
-      Command::read, zone.kind, zone.item(item.index).base, item.bytes, item.asked);
-  item.arrived = item.trusted = burst.response.last_word + 1;
-}
-
-Tree::Verdict Metadata::verify(Address address, std::uint64_t index, ByteSpan child,
-                               Cycle child_ready, MetadataItem& parent, bool keep_if_bad) {
+inline Tree::Verdict Metadata::verify(Address address, std::uint64_t index, ByteSpan child,
+                                      Cycle child_ready, MetadataItem& parent, bool keep_if_bad) {
   const Tree::Verdict own = check(edge(address, index, child, child_ready, parent));
   const Tree::Verdict above = confirm(parent, keep_if_bad);
   return {std::max(own.ready, above.ready), own.passed && above.passed};
@@ -69,19 +66,19 @@ Tree::Verdict Metadata::verify(Address address, std::uint64_t index, ByteSpan ch
 
 // Each level needs a counter from the one above. So the path is read from the top down, and a line
 // is decrypted while the next one travels.
-Tree::Verdict Metadata::read_and_decrypt(MetadataItem& item, bool keep_if_bad) {
+[[gnu::noinline]] Tree::Verdict Metadata::read_and_decrypt(MetadataItem& item, bool keep_if_bad) {
   MetadataItem parent;
   fetch(parent, item.zone + 1, first_unit(item.zone, item.index), item.asked);
   const Tree::Verdict above = confirm(parent, keep_if_bad);
   read(item);
-  const Address address = plan_.zones[item.zone].item(item.index).base;
+  const Address address = plan_.zones[item.zone].address_of(item.index);
   const Tree::Verdict own = check(edge(address, item.index, item.bytes, item.arrived, parent));
   item.arrived = std::max(own.ready, above.ready);
   return {item.arrived, own.passed && above.passed};
 }
 
-Tree::Verdict Metadata::walk(MetadataItem& item, bool keep_if_bad) {
-  const Address address = plan_.zones[item.zone].item(item.index).base;
+[[gnu::flatten, gnu::noinline]] Tree::Verdict Metadata::walk(MetadataItem& item, bool keep_if_bad) {
+  const Address address = plan_.zones[item.zone].address_of(item.index);
   Tree::Verdict verdict{item.arrived};
   const bool is_encrypted = plan_.shape.encrypted_nodes;
   if (plan_.has_parent(item.zone) && (is_encrypted || datapath_.mode != AccessMode::loading)) {
@@ -95,7 +92,7 @@ Tree::Verdict Metadata::walk(MetadataItem& item, bool keep_if_bad) {
             item.arrived - datapath_.cache.hit_cycles(), false, item.asked);
       verdict = verify(address, item.index, item.bytes, item.arrived, parent, keep_if_bad);
     }
-    verdict.passed = verdict.passed && !region_.lost_lines.contains({item.zone, item.index});
+    if (region_.is_lost(item.zone, item.index)) verdict.passed = false;
   }
   item.trusted = verdict.ready;
   if (datapath_.port.failed()) return {verdict.ready, false};
@@ -103,14 +100,14 @@ Tree::Verdict Metadata::walk(MetadataItem& item, bool keep_if_bad) {
 
   item.unconfirmed = false;
   if (datapath_.is_timed()) {
-    item.line = &datapath_.cache.insert({.address = address,
-                                         .owner = this,
-                                         .zone = item.zone,
-                                         .index = item.index,
-                                         .arrived = item.arrived,
-                                         .trusted = item.trusted,
-                                         .bytes = item.bytes.data()});
-    item.bytes = {item.line->bytes, item.bytes.size()};
+    Line& line = datapath_.cache.insert(address, item.bytes.data());
+    line.owner = this;
+    line.zone = static_cast<std::uint32_t>(item.zone);
+    line.index = item.index;
+    line.arrived = item.arrived;
+    line.trusted = item.trusted;
+    item.line = &line;
+    item.bytes = {line.bytes, item.bytes.size()};
   }
   return verdict;
 }
@@ -118,22 +115,24 @@ Tree::Verdict Metadata::walk(MetadataItem& item, bool keep_if_bad) {
 Cycle Metadata::store(MetadataItem& item, Cycle at) {
   const Zone& zone = plan_.zones[item.zone];
   if (zone.place == Place::uncached) {
-    return datapath_.port
-        .transfer(Command::write, zone.kind, zone.item(item.index).base, item.bytes, at)
-        .response.last_word;
+    return write(zone, zone.address_of(item.index), item.bytes, at);
   }
   if (item.line != nullptr) {
     item.line->dirty = true;
     if (datapath_.is_timed()) item.line->trusted = std::max(item.line->trusted, at);
   } else if (zone.place == Place::cached && !item.unconfirmed) {
-    // A debug access brings nothing into the cache, so its change goes straight up the tree.
-    write_back({.address = zone.item(item.index).base,
-                .zone = item.zone,
-                .index = item.index,
-                .bytes = item.bytes.data()},
-               at);
+    write_through(item, at);
   }
   return at;
+}
+
+// A debug access brings nothing into the cache, so its change goes straight up the tree.
+[[gnu::noinline]] void Metadata::write_through(MetadataItem& item, Cycle at) {
+  write_back({.address = plan_.zones[item.zone].address_of(item.index),
+              .index = item.index,
+              .zone = static_cast<std::uint32_t>(item.zone),
+              .bytes = item.bytes.data()},
+             at);
 }
 
 void Metadata::forget_tag(std::uint64_t unit) {
@@ -171,16 +170,12 @@ Tree::Verdict Metadata::bind_leaf(std::uint64_t unit, ByteSpan leaf, Cycle leaf_
   return verdict;
 }
 
-Cycle Metadata::write_back(const Line& line, Cycle at) {
+[[gnu::flatten]] Cycle Metadata::write_back(const Line& line, Cycle at) {
   const Zone& zone = plan_.zones[line.zone];
   const ByteSpan bytes(line.bytes, zone.item_bytes);
   ++stats_[line.zone]->write_backs;
   const Cycle ready = std::max(at, line.trusted);
-  const auto send = [&](Cycle from) {
-    return datapath_.port.transfer(Command::write, zone.kind, line.address, bytes, from)
-               .response.last_word +
-           1;
-  };
+  const auto send = [&](Cycle from) { return write(zone, line.address, bytes, from) + 1; };
   if (!plan_.has_parent(line.zone)) return send(ready);
 
   const std::uint64_t unit = first_unit(line.zone, line.index);

@@ -12,7 +12,7 @@
 namespace sealsim::protection {
 
 /// A tag, a line of tags, a block of counters or a tree node, while it is in use. Its bytes may be
-/// in the metadata cache, so the next `confirm` of another one can move them.
+/// in the metadata cache, and are then valid only until another item is confirmed.
 struct MetadataItem {
   std::size_t zone = 0;
   std::uint64_t index = 0;
@@ -39,18 +39,17 @@ class Metadata final : public LineOwner {
   /// Gets the item that serves `unit`. One that is to be `replaced` whole need not be read. A line
   /// that misses asks for the port after its look-up, or in `asks_by` if that is sooner.
   void fetch(MetadataItem& item, std::size_t zone, std::uint64_t unit, Cycle at,
-             bool replaced = false, Cycle asks_by = never) {
-    item.zone = zone;
-    item.index = plan_.zones[zone].item_of(unit);
-    item.line = nullptr;
-    item.unconfirmed = false;
-    item.asked = asks_by;
-    item.arrived = item.trusted = at;
-    if (plan_.zones[zone].place == Place::on_chip) {
-      item.bytes = region_.on_chip(zone, item.index);
-    } else {
-      fetch_off_chip(item, at, replaced);
-    }
+             bool replaced = false, Cycle asks_by = never);
+  /// The line that serves `unit` if the metadata cache has it, which counts as a hit. Otherwise
+  /// null, and nothing is counted.
+  Line* use_if_cached(std::size_t zone, std::uint64_t unit) {
+    const Zone& layout = plan_.zones[zone];
+    if (layout.place != Place::cached) return nullptr;
+    Line* const line = datapath_.cache.peek(layout.address_of(layout.item_of(unit)));
+    if (line == nullptr) return nullptr;
+    if (datapath_.is_timed()) datapath_.cache.touch(*line);
+    ++stats_[zone]->hits;
+    return line;
   }
 
   /// Walks up the tree from a fetched item to the first node on chip, and caches what passes.
@@ -76,8 +75,10 @@ class Metadata final : public LineOwner {
   Cycle write_back(const Line& line, Cycle at) override;
 
  private:
-  void fetch_off_chip(MetadataItem& item, Cycle at, bool replaced);
   void read(MetadataItem& item);
+  /// Returns the cycle of the last word.
+  Cycle write(const Zone& zone, Address address, ByteSpan bytes, Cycle at);
+  void write_through(MetadataItem& item, Cycle at);
   Tree::Verdict confirm(MetadataItem& item, bool keep_if_bad) {
     return item.unconfirmed ? walk(item, keep_if_bad) : Tree::Verdict{item.trusted};
   }
@@ -101,9 +102,18 @@ class Metadata final : public LineOwner {
   Cycle reauthenticate(std::size_t zone, std::uint64_t index, const MetadataItem& before,
                        const MetadataItem& after, Cycle at);
   [[nodiscard]] Tree::Edge edge(Address address, std::uint64_t index, ByteSpan child,
-                                Cycle child_ready, const MetadataItem& parent) const;
+                                Cycle child_ready, const MetadataItem& parent) const {
+    return {.engines = &datapath_.engines,
+            .address = address,
+            .child = child,
+            .parent = parent.bytes,
+            .slot = index & (plan_.arity_of(parent.zone) - 1),
+            .child_ready = child_ready,
+            .parent_ready = parent.arrived,
+            .level = parent.zone - first_tree_zone};
+  }
   [[nodiscard]] std::uint64_t first_unit(std::size_t zone, std::uint64_t index) const {
-    return index * plan_.zones[zone].units_per_item;
+    return index * plan_.zones[zone].units_per_item();
   }
   [[nodiscard]] bool withholds_bad_data() const {
     return datapath_.withholds_bad_data(plan_.scheme->on_alarm);

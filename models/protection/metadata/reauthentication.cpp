@@ -11,7 +11,7 @@ Cycle Metadata::reauthenticate_siblings(const Line& line, Tree::Slots slots,
                                         const MetadataItem& before, const MetadataItem& after,
                                         Cycle at) {
   ++datapath_.tree_overflows;
-  const std::size_t arity = plan_.zones[after.zone].arity;
+  const std::size_t arity = plan_.arity_of(after.zone);
   if (slots.first + slots.count > arity) {
     while_running(label_of(plan_.scheme_path, plan_.scheme->tree), [] {
       throw std::logic_error("it reports an overflow of slots that its node lacks");
@@ -46,10 +46,10 @@ Cycle Metadata::reauthenticate(std::size_t zone, std::uint64_t index, const Meta
     at = std::max(at, cached->trusted);
   } else {
     region_.materialise_item(zone, index);
-    at = datapath_.port.transfer(Command::read, layout.kind, address, bytes, at).response.last_word;
+    at = datapath_.port.transfer(Command::read, layout.kind, address, bytes, at);
     const Tree::Verdict verdict = check(edge_under(before, at + 1));
     at = verdict.ready;
-    const bool passed = verdict.passed && !region_.lost_lines.contains({zone, index});
+    const bool passed = verdict.passed && !region_.is_lost(zone, index);
     if (!passed) {
       datapath_.raise_alarm(at, plan_.address_of(first_unit(zone, index)),
                             "a line failed its check after its parent in the tree overflowed",
@@ -63,9 +63,7 @@ Cycle Metadata::reauthenticate(std::size_t zone, std::uint64_t index, const Meta
   ++datapath_.reauthenticated_nodes;
   const Tree::Edge link = edge_under(after, at);
   at = region_.tree.call(datapath_.engines, [&](Tree& tree) { return tree.rebind(link); });
-  const OffChipBurst write =
-      datapath_.port.transfer(Command::write, layout.kind, address, bytes, at);
-  return write.response.last_word + 1;
+  return write(layout, address, bytes, at) + 1;
 }
 
 }  // namespace sealsim::protection

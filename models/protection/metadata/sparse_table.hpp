@@ -36,7 +36,8 @@ class SparseTable {
   static constexpr std::uint64_t paged_bytes = 8_MiB;
   static constexpr std::size_t page_bytes = 2048;
   static constexpr std::size_t least_chunk_bytes = 64;
-  using Page = std::array<std::uint8_t, page_bytes>;
+  /// Aligned, so that a record spans as few of the host's cache lines as it can.
+  struct alignas(64) Page : std::array<std::uint8_t, page_bytes> {};
 
   [[gnu::noinline]] std::uint8_t* find_or_add(std::uint64_t offset) {
     if (offset >= paged_bytes) {
@@ -57,23 +58,37 @@ class SparseTable {
   std::unordered_map<std::uint64_t, std::vector<std::uint8_t>> chunks_;
 };
 
+/// Bits that start as zeros.
 class SparseBits {
  public:
-  bool test(std::uint64_t index) { return (bytes_[index / 8][0] & mask(index)) != 0; }
+  bool test(std::uint64_t index) {
+    const std::uint64_t word = index / 64;
+    if (word < flat_.size()) return (flat_[word] & mask(index)) != 0;
+    return word >= most_flat_words && test_far(index);
+  }
   /// Returns whether the bit was set before.
   bool set(std::uint64_t index) {
-    std::uint8_t& byte = bytes_[index / 8][0];
-    const bool was_set = (byte & mask(index)) != 0;
-    byte |= mask(index);
+    const bool was_set = test(index);
+    if (const std::uint64_t word = index / 64; word < most_flat_words) {
+      if (word >= flat_.size()) flat_.resize(word + 1);
+      flat_[word] |= mask(index);
+    } else {
+      far_[index / 8][0] |= static_cast<std::uint8_t>(mask(index % 8));
+    }
     return was_set;
   }
 
  private:
-  static std::uint8_t mask(std::uint64_t index) {
-    return static_cast<std::uint8_t>(1U << (index % 8));
+  /// The first bits are in one array, which is quickest to reach.
+  static constexpr std::uint64_t most_flat_words = 256_KiB / 8;
+
+  static std::uint64_t mask(std::uint64_t index) { return std::uint64_t{1} << (index % 64); }
+  [[gnu::noinline]] bool test_far(std::uint64_t index) {
+    return (far_[index / 8][0] & mask(index % 8)) != 0;
   }
 
-  SparseTable bytes_{1};
+  std::vector<std::uint64_t> flat_;
+  SparseTable far_{1};
 };
 
 }  // namespace sealsim::protection

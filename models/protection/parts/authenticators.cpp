@@ -76,7 +76,7 @@ class GmacTag final : public Authenticator {
       : gmac_(context.shape.gcm_counter_blocks ? context.keys.main() : context.keys.derive("gmac")),
         address_scale_(gcm_address_scale(context.shape)) {}
 
-  Engine::Results sign(const Unit& unit, ByteSpan tag) override {
+  [[gnu::flatten]] Engine::Results sign(const Unit& unit, ByteSpan tag) override {
     const Block whole = gmac_.tag(unit.address * address_scale_, unit.counter(), unit.ciphertext);
     std::memcpy(tag.data(), whole.data(), tag.size());
     const std::size_t with_lengths = divide_up(unit.ciphertext.size(), block_bytes) + 1;

@@ -36,7 +36,7 @@ class PadCipher : public Cipher {
     apply(unit, unit.plaintext, unit.ciphertext);
     time(unit, unit.plaintext_ready, unit.ciphertext_ready);
   }
-  bool decrypt(Unit& unit) final {
+  [[gnu::flatten]] bool decrypt(Unit& unit) final {
     apply(unit, unit.ciphertext, unit.plaintext);
     if (unit.plaintext_cycles.empty()) {
       time(unit, unit.ciphertext_ready, unit.plaintext_ready);
@@ -67,9 +67,11 @@ class PadCipher : public Cipher {
     make_seeds(unit, pad);
     aes_.encrypt(pad, pad);
     reorder(pad);
-    for (std::size_t at = 0; at < into.size(); at += pad.size()) {
-      xor_bytes(into.subspan(at, std::min(pad.size(), into.size())), from.subspan(at), pad);
+    for (; into.size() > pad.size(); into = into.subspan(pad.size())) {
+      xor_bytes(into.first(pad.size()), from, pad);
+      from = from.subspan(pad.size());
     }
+    xor_bytes(into, from, pad);
     std::memcpy(unit.first_pad.data(), pad.data(), block_bytes);
   }
 
@@ -81,7 +83,7 @@ class PadCipher : public Cipher {
   }
 
   /// The blocks of the pad are made in the order in which the burst needs them.
-  void time_each_word(Unit& unit) const {
+  [[gnu::noinline]] void time_each_word(Unit& unit) const {
     const Arrival& input = unit.ciphertext_ready;
     const std::span<Cycle> output = unit.plaintext_cycles;
     const std::size_t blocks = pad_blocks(unit);

@@ -3,10 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <optional>
+#include <vector>
 
+#include "protection/parts/digest_cache.hpp"
 #include "protection/parts/parts.hpp"
 #include "protection/parts/split_trees/mac_tree.hpp"
 #include "sealsim/protection/parts.hpp"
+#include "sealsim/short_cuts.hpp"
 
 namespace sealsim::protection {
 namespace {
@@ -44,7 +48,9 @@ class HashTree final : public Tree {
       : key_(context.keys.derive("hash-tree")),
         hash_(params.hash),
         hash_bytes_(context.shape.line_bytes / params.arity),
-        shape_(context.shape) {}
+        shape_(context.shape),
+        covers_data_(params.covers == TreeLeaves::data),
+        remembers_digests_(short_cuts().fast_paths) {}
 
   Cycle bind(const Edge& edge) override {
     std::memcpy(&edge.parent[edge.slot * hash_bytes_], digest(edge).data(), hash_bytes_);
@@ -56,9 +62,24 @@ class HashTree final : public Tree {
   }
 
  private:
-  using Digest = std::array<std::uint8_t, 32>;
+  using Digest = DigestCache::Digest;
+  /// For each level. A larger one would fall out of the host's own cache, and save no time.
+  static constexpr std::size_t digest_cache_bytes = 512_KiB;
 
-  [[nodiscard]] Digest digest(const Edge& edge) const {
+  Digest digest(const Edge& edge) {
+    if (!remembers_digests_) return hash(edge);
+    if (edge.level >= digests_.size() || !digests_[edge.level]) add_cache_for(edge);
+    return digests_[edge.level]->get(edge.address, edge.child, [&] { return hash(edge); });
+  }
+
+  void add_cache_for(const Edge& edge) {
+    if (edge.level >= digests_.size()) digests_.resize(edge.level + 1);
+    const bool has_units = covers_data_ && edge.level == 0;
+    digests_[edge.level].emplace(
+        edge.child.size(), has_units ? shape_.unit_bytes : shape_.line_bytes, digest_cache_bytes);
+  }
+
+  [[nodiscard]] Digest hash(const Edge& edge) const {
     Digest digest{};
     if (std::ranges::all_of(edge.child, [](std::uint8_t byte) { return byte == 0; })) return digest;
     std::array<std::uint8_t, 8> address{};
@@ -82,6 +103,9 @@ class HashTree final : public Tree {
   Hash hash_;
   std::size_t hash_bytes_;
   const SchemeShape& shape_;
+  bool covers_data_;
+  bool remembers_digests_;
+  std::vector<std::optional<DigestCache>> digests_;  ///< By level.
 };
 
 /// A node holds a 56-bit counter for each child, and each line a 56-bit MAC. No run is long enough

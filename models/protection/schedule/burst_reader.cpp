@@ -14,6 +14,7 @@ BurstReader::BurstReader(Datapath& datapath, RegionState& region, Metadata& meta
       rules_(rules),
       counters_(datapath, region, metadata, counter_zone),
       tags_(datapath, region, metadata, tag_zone),
+      stored_(plan_.stride),
       leaf_(leaf_bytes(plan_.shape)) {}
 
 void BurstReader::fetch(AddressRange range, Address start, Cycle at, AccessKind kind) {
@@ -36,9 +37,9 @@ void BurstReader::fetch_data_and_tags(AddressRange range, Address start, AccessK
   nodes_fetched_ = std::max(at_, datapath_.port.free_at());
   const bool tags_first = metadata_first && !plan_.has_tags_in_ecc();
   if (tags_first) tags_.fetch(units, at_);
-  burst_ =
-      datapath_.port.transfer(Command::read, kind, stored.base, {stored_.data(), stored.size}, at_,
-                              plan_.stored_address(start) - stored.base, stored.size - range.size);
+  burst_.emplace(datapath_.port, Command::read, kind, stored.base,
+                 ByteSpan(stored_.data(), stored.size), at_,
+                 plan_.stored_address(start) - stored.base, stored.size - range.size);
   if (!tags_first) tags_.fetch(units, at_);
   latest_tweak_ = {};
 }
@@ -55,13 +56,11 @@ Checks BurstReader::open(UnitBuffer& segment, Cycle address_known) {
   read_counters(region_, segment, block);
   Checks checks =
       decrypt_and_check(segment, plan_.zones[counter_zone].is_off_chip() ? arrived : address_known);
-  const Tree::Verdict verdict = counters_.confirm(segment.index);
-  if (plan_.has_tree()) checks.tree_checked = std::max(checks.tree_checked, verdict.ready);
-  if (!verdict.passed) checks.fail("a unit's counters do not match the tree", verdict.ready);
+  add_counters_verdict(checks, counters_.confirm(segment.index));
   return checks;
 }
 
-Checks BurstReader::fetch_and_open(UnitBuffer& segment, Cycle at, ByteView counter_block) {
+Checks BurstReader::fetch_and_open_any(UnitBuffer& segment, Cycle at, ByteView counter_block) {
   const AddressRange range = segment.range();
   if (counter_block.empty()) {
     fetch(range, range.base, at, AccessKind::data);
@@ -78,7 +77,7 @@ Checks BurstReader::decrypt_and_check(UnitBuffer& segment, Cycle counters_arrive
   Unit& unit = segment.unit;
   const AddressRange ciphertext{plan_.stored_at(segment.index) + unit.offset,
                                 unit.plaintext.size() + shape.stored_bytes - shape.unit_bytes};
-  unit.ciphertext = {&stored_[ciphertext.base - burst_.request.address], ciphertext.size};
+  unit.ciphertext = {&stored_[ciphertext.base - burst_->request.address], ciphertext.size};
   unit.ciphertext_ready = time_ciphertext(ciphertext, unit.burst_start);
   unit.latest_tweak = &latest_tweak_;
   if (rules_.times_each_word) {
@@ -90,11 +89,11 @@ Checks BurstReader::decrypt_and_check(UnitBuffer& segment, Cycle counters_arrive
   unit.tag_ready = at_;
   if (plan_.inline_tag_bytes != 0) {
     tag = {unit.ciphertext.data() + ciphertext.size, shape.tag_bytes};
-    unit.tag_ready = burst_.cycle_of({ciphertext.base, ciphertext.size + tag.size()}) + 1;
+    unit.tag_ready = burst_->cycle_of({ciphertext.base, ciphertext.size + tag.size()}) + 1;
   } else if (const Zone& tags = plan_.zones[tag_zone]; tags.exists()) {
     const auto [item, arrived] = tags_.item_of(segment.index);
     tag = item.subspan(tags.slot_of(segment.index) * plan_.tag_stride, shape.tag_bytes);
-    unit.tag_ready = plan_.has_tags_in_ecc() ? burst_.cycle_of(ciphertext) + 1 : arrived;
+    unit.tag_ready = plan_.has_tags_in_ecc() ? burst_->cycle_of(ciphertext) + 1 : arrived;
   }
 
   Checks checks;
@@ -106,13 +105,20 @@ Checks BurstReader::decrypt_and_check(UnitBuffer& segment, Cycle counters_arrive
 
   checks.tag_checked = tag.empty() ? Arrival::at(unit.plaintext_ready.last)
                                    : time_tag_checks(unit, opened.tag_computed);
+  finish_checks(segment, opened, checks);
+  return checks;
+}
+
+void BurstReader::finish_checks(const UnitBuffer& segment, const Codec::Opened& opened,
+                                Checks& checks) {
+  const SchemeShape& shape = plan_.shape;
   if (opened.bad_piece) {
     checks.fail("a unit does not match its tag",
                 checks.tag_checked.of((*opened.bad_piece + 1) * shape.check_bytes));
     metadata_.forget_tag(segment.index);
   }
   if (shape.cipher_checks) {
-    const Cycle compared = unit.plaintext_ready.last + plan_.scheme->compare_cycles;
+    const Cycle compared = segment.unit.plaintext_ready.last + plan_.scheme->compare_cycles;
     checks.tag_checked = Arrival::at(std::max(checks.tag_checked.last, compared));
     if (!opened.cipher_passed) {
       checks.fail("a block does not decrypt to its address and counter", compared);
@@ -123,12 +129,11 @@ Checks BurstReader::decrypt_and_check(UnitBuffer& segment, Cycle counters_arrive
     checks.fail("a unit is out of date, since a failed check kept it from being written",
                 checks.done());
   }
-  return checks;
 }
 
 Arrival BurstReader::time_ciphertext(AddressRange stored, std::size_t burst_start) {
   // A word can flow on in the cycle in which it comes, or leave a buffer in the next.
-  const std::uint32_t word_bytes = burst_.request.word_bytes;
+  const std::uint32_t word_bytes = burst_->request.word_bytes;
   const bool passes_through =
       rules_.streams && rules_.decrypts_by_word &&
       (rules_.release != Release::word_by_word || plan_.shape.check_bytes <= word_bytes);
@@ -140,18 +145,18 @@ Arrival BurstReader::time_ciphertext(AddressRange stored, std::size_t burst_star
   const std::size_t longest_step =
       rules_.streams ? std::min<std::size_t>(word_bytes, block) : word_bytes;
 
-  // The usual case needs no list: whole words in a row, at a steady pace.
-  const Response& response = burst_.response;
+  // Whole words at an even pace need no list of cycles.
+  const Response& response = burst_->response;
   const std::size_t skew = stored.base & (word_bytes - 1);
   if (response.word_offsets.empty() && skew == 0 && longest_step == word_bytes) {
     const Cycle words = words_in(stored, word_bytes);
-    const Cycle moved = burst_.words();
+    const Cycle moved = burst_->words();
     if (words == moved) {
       return {response.first_word + buffering, response.last_word + buffering,
               static_cast<std::size_t>(words), word_bytes};
     }
     if (burst_start == 0 && response.last_word - response.first_word == moved - 1) {
-      const Cycle place = burst_.request.word_of(stored.base);
+      const Cycle place = burst_->request.word_of(stored.base);
       const Cycle first = response.first_word + place + buffering;
       if (place + words <= moved) {
         return {first, first + words - 1, static_cast<std::size_t>(words), word_bytes};
@@ -166,26 +171,24 @@ Arrival BurstReader::time_ciphertext(AddressRange stored, std::size_t burst_star
   for (std::size_t done = 0; done < stored.size; done += step) {
     const std::size_t offset = burst_start + done;
     const Address byte = stored.base + (offset < stored.size ? offset : offset - stored.size);
-    latest = std::max(latest, burst_.cycle_of(byte) + buffering);
+    latest = std::max(latest, burst_->cycle_of(byte) + buffering);
     ciphertext_cycles_.push_back(latest);
   }
   return {ciphertext_cycles_.front(), latest, ciphertext_cycles_.size(), step, ciphertext_cycles_};
 }
 
-// An authenticator times its first and last piece, and those between follow their plaintext alike.
+// An authenticator gives the times of its first and last piece only. For those between, the delay
+// after their plaintext is interpolated.
 Arrival BurstReader::time_tag_checks(const Unit& unit, Engine::Results computed) {
-  const auto compared = [&](Cycle cycle) {
-    return std::max(cycle, unit.tag_ready) + plan_.scheme->compare_cycles;
-  };
   const std::size_t piece = plan_.shape.check_bytes;
   const std::size_t whole = plan_.shape.unit_bytes;
-  if (piece == whole) return Arrival::at(compared(computed.last));
+  if (piece == whole) return Arrival::at(compared_at(unit, computed.last));
   const Arrival& plaintext = unit.plaintext_ready;
   const Arrival lag{computed.first - plaintext.of(piece), computed.last - plaintext.last,
                     whole / piece, piece};
   check_cycles_.clear();
   for (std::size_t bytes = piece; bytes <= whole; bytes += piece) {
-    check_cycles_.push_back(compared(plaintext.of(bytes) + lag.of(bytes)));
+    check_cycles_.push_back(compared_at(unit, plaintext.of(bytes) + lag.of(bytes)));
   }
   return {check_cycles_.front(), check_cycles_.back(), lag.words, piece, check_cycles_};
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <vector>
 
 #include "protection/codec/unit_buffer.hpp"
@@ -38,7 +39,7 @@ class BurstReader {
 
   /// Fetches `range`, which is whole segments. The burst starts at `start` and wraps around.
   void fetch(AddressRange range, Address start, Cycle at, AccessKind kind);
-  [[nodiscard]] const OffChipBurst& burst() const { return burst_; }
+  [[nodiscard]] const OffChipBurst& burst() const { return *burst_; }
   /// When the port was free after the counters, and after any nodes that went ahead of the data.
   [[nodiscard]] Cycle counters_fetched() const { return counters_fetched_; }
   [[nodiscard]] Cycle nodes_fetched() const { return nodes_fetched_; }
@@ -53,7 +54,12 @@ class BurstReader {
 
   /// Both steps for one segment that the controller needs for itself. `counter_block` stands in
   /// for the stored counters, if it is given.
-  Checks fetch_and_open(UnitBuffer& segment, Cycle at, ByteView counter_block = {});
+  Checks fetch_and_open(UnitBuffer& segment, Cycle at, ByteView counter_block = {}) {
+    return rules_.serves_whole_units ? fetch_and_open_whole(segment, at, counter_block)
+                                     : fetch_and_open_any(segment, at, counter_block);
+  }
+  /// The same on the fast path. It is inline in whole_units.cpp, and only for use there.
+  Checks open_whole_unit(UnitBuffer& segment, Cycle at, AccessKind kind, ByteView counter_block);
 
   /// Tells observers of a segment that was opened.
   void announce(const UnitBuffer& segment, const Checks& checks, Opening opening) const;
@@ -65,12 +71,33 @@ class BurstReader {
   [[nodiscard]] UnitRun units_of(AddressRange range, Address start) const {
     return {plan_.unit_at(range.base), plan_.unit_at(range.end() - 1), plan_.unit_at(start)};
   }
+  Checks fetch_and_open_any(UnitBuffer& segment, Cycle at, ByteView counter_block);
   void fetch_data_and_tags(AddressRange range, Address start, AccessKind kind);
   void walk_tree_ahead(const UnitRun& units);
   Checks decrypt_and_check(UnitBuffer& segment, Cycle counters_arrived);
+  /// Adds to `checks` a tag that has failed, the cipher's own check, and a tree over data.
+  void finish_checks(const UnitBuffer& segment, const Codec::Opened& opened, Checks& checks);
+  void add_counters_verdict(Checks& checks, const Tree::Verdict& verdict) const {
+    if (plan_.has_tree()) checks.tree_checked = std::max(checks.tree_checked, verdict.ready);
+    if (!verdict.passed) checks.fail("a unit's counters do not match the tree", verdict.ready);
+  }
   Arrival time_ciphertext(AddressRange stored, std::size_t burst_start);
   Arrival time_tag_checks(const Unit& unit, Engine::Results computed);
+  [[nodiscard]] Cycle compared_at(const Unit& unit, Cycle computed) const {
+    return std::max(computed, unit.tag_ready) + plan_.scheme->compare_cycles;
+  }
   void check_leaf(const UnitBuffer& segment, Checks& checks);
+
+  // The steps of the fast path.
+  struct CounterTimes {
+    Cycle arrived;
+    Cycle trusted;
+    bool unconfirmed = false;  ///< They are in `own_counters_`, and still have to be checked.
+  };
+  Checks fetch_and_open_whole(UnitBuffer& segment, Cycle at, ByteView counter_block);
+  CounterTimes fetch_own_counters(UnitBuffer& segment, Cycle at);
+  /// Returns the stored tag, which is empty if the scheme has none, and sets `tag_ready`.
+  ByteView fetch_own_tag(UnitBuffer& segment, Cycle at);
 
   Datapath& datapath_;
   RegionState& region_;
@@ -79,11 +106,14 @@ class BurstReader {
   const ScheduleRules& rules_;
   BurstMetadata counters_;
   BurstMetadata tags_;
+  // The fast path has these in their place.
+  MetadataItem own_counters_;
+  MetadataItem own_tags_;
 
   Cycle at_ = 0;
   Cycle counters_fetched_ = 0;
   Cycle nodes_fetched_ = 0;
-  OffChipBurst burst_;
+  std::optional<OffChipBurst> burst_;
   Tweak latest_tweak_;
   std::vector<std::uint8_t> stored_;  ///< The burst's bytes, as they are in memory.
   std::vector<std::uint8_t> leaf_;

@@ -72,9 +72,8 @@ StoredBurst BurstWriter::store() {
   }
   if (plan_.has_tags_in_ecc())
     datapath_.port.write_beside(place.base, tags_address(), packed_tags());
-  StoredBurst burst{datapath_.port.transfer(Command::write, AccessKind::data, place.base,
-                                            {stored_.data(), place.size}, ready, 0,
-                                            place.size - range_.size)};
+  StoredBurst burst{OffChipBurst(datapath_.port, Command::write, AccessKind::data, place.base,
+                                 {stored_.data(), place.size}, ready, 0, place.size - range_.size)};
   wait_for_late_segments(burst);
   store_tags(burst);
   if (plan_.parity.size != 0) store_parity(burst);
@@ -110,9 +109,9 @@ void BurstWriter::store_tags(StoredBurst& burst) {
 
   const std::size_t tag_bytes = plan_.shape.tag_bytes;
   if (zone.place == Place::uncached) {
-    const OffChipBurst write = datapath_.port.transfer(Command::write, AccessKind::tag,
-                                                       tags_address(), packed_tags(), all_complete);
-    burst.tags_stored = std::max(burst.tags_stored, write.response.last_word);
+    const Cycle stored = datapath_.port.transfer(Command::write, AccessKind::tag, tags_address(),
+                                                 packed_tags(), all_complete);
+    burst.tags_stored = std::max(burst.tags_stored, stored);
     return;
   }
   for (std::size_t i = 0; i < segments_.size(); ++i) {
@@ -128,10 +127,10 @@ void BurstWriter::store_tags(StoredBurst& burst) {
 }
 
 void BurstWriter::store_parity(StoredBurst& burst) {
-  const OffChipBurst write = datapath_.port.transfer(
+  const Cycle stored = datapath_.port.transfer(
       Command::write, AccessKind::tag, plan_.parity.base + (segments_.front().unit * parity_bytes),
       {parity_.data(), segments_.size() * parity_bytes}, burst.tags_stored);
-  burst.tags_stored = std::max(burst.tags_stored, write.response.last_word);
+  burst.tags_stored = std::max(burst.tags_stored, stored);
 }
 
 void BurstWriter::bind_leaves(StoredBurst& burst) {

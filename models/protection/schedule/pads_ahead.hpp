@@ -18,7 +18,7 @@ class PadsAhead {
 
   /// Call it before a read's segments are opened.
   void begin_read(Address first) {
-    if (first != expected_) forget();
+    if (bytes_ != 0 && first != expected_) forget();
   }
 
   /// The cycle from which the segment that ends at `end` was expected, or else `requested`.
@@ -30,10 +30,7 @@ class PadsAhead {
   }
 
   void end_read(Address end, Cycle requested) {
-    if (bytes_ == 0) return;
-    expected_ = end;
-    while (!guesses_.empty() && guesses_.front().end <= end) guesses_.pop_front();
-    guesses_.push_back({end + bytes_, requested});
+    if (bytes_ != 0) expect_from(end, requested);
   }
 
   /// A write may have changed the counters that the pads were made from.
@@ -46,6 +43,12 @@ class PadsAhead {
     Address end;
     Cycle made;
   };
+
+  [[gnu::noinline]] void expect_from(Address end, Cycle requested) {
+    expected_ = end;
+    while (!guesses_.empty() && guesses_.front().end <= end) guesses_.pop_front();
+    guesses_.push_back({end + bytes_, requested});
+  }
 
   std::uint64_t bytes_;
   Address expected_ = 0;

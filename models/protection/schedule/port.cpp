@@ -1,44 +1,20 @@
 #include "protection/schedule/port.hpp"
 
 #include <algorithm>
-#include <utility>
 
 namespace sealsim::protection {
-namespace {
 
-bool is_data(AccessKind kind) { return kind == AccessKind::data || kind == AccessKind::fetch; }
-
-}  // namespace
-
-OffChipBurst Port::transfer(Command command, AccessKind kind, Address address, ByteSpan bytes,
-                            Cycle at, std::size_t wanted, std::size_t tag_bytes) {
-  const bool is_posted = command == Command::write && posts_writes();
-  Request request{.command = command,
-                  .address = address,
-                  .data = bytes,
-                  .at = at,
-                  .kind = kind,
-                  .wanted = static_cast<std::uint32_t>(wanted),
-                  .word_bytes = word_bytes_,
-                  .privilege = privilege_,
-                  .is_prefetch = is_prefetch_ && is_data(kind),
-                  .master = master_};
-  if (!may_be_forwarded(request)) count(request, tag_bytes);
-  Response response = is_posted ? post(request) : send(request);
-  if (may_be_forwarded(request) && !buffer_->has_just_forwarded()) count(request, tag_bytes);
-  return {request, std::move(response)};
-}
-
-Response Port::pass(Request request) {
-  if (!may_be_forwarded(request)) count(request, 0);
-  Response response = send(request);
-  if (may_be_forwarded(request) && !buffer_->has_just_forwarded()) count(request, 0);
+Response Port::pass_queued(Request request) {
+  if (posts_writes() && request.is_read()) return read_past_writes(request, 0);
+  request.at = std::max(request.at, free_at_);
+  Response response = send_now(request, 0);
+  asked_at_ = free_at_;
   return response;
 }
 
 void Port::read_beside(Address address, ByteSpan tags) {
   if (ecc_lane_ != nullptr ? ecc_lane_->read_tags(address, tags)
-                           : memory_->debug_transport({.address = address, .data = tags})) {
+                           : memory_.debug_transport({.address = address, .data = tags})) {
     return;
   }
   failed_ = true;
@@ -48,10 +24,11 @@ void Port::read_beside(Address address, ByteSpan tags) {
 void Port::write_beside(Address data_address, Address address, ByteSpan tags) {
   if (ecc_lane_ != nullptr) return ecc_lane_->queue_tags(data_address, address, tags);
   const Request write{.command = Command::write, .address = address, .data = tags};
-  if (!memory_->debug_transport(write)) failed_ = true;
+  if (!memory_.debug_transport(write)) failed_ = true;
 }
 
-Response Port::post(const Request& write) {
+Response Port::post(const Request& write, std::size_t tag_bytes) {
+  count(write, tag_bytes);
   Waits waits;
   const Cycle accepted = buffer_->post(write, posted_by_, waits);
   // Nothing overtakes a write that is still waiting for its entry.
@@ -64,33 +41,24 @@ Response Port::post(const Request& write) {
   return {Status::ok, write.at, write.at};
 }
 
-Response Port::send(Request& request) {
-  const Cycle issued = std::max(request.at, free_at_);
+Response Port::read_past_writes(Request& read, std::size_t tag_bytes) {
+  const Cycle issued = std::max(read.at, free_at_);
   // The write buffer has to know when a read began to wait for the port, or a write that has
   // fallen due since would go ahead of it.
-  const bool passes_writes = posts_writes() && request.is_read();
-  request.at = passes_writes ? std::max(request.at, asked_at_) : issued;
-  Response response = memory_->transport(request);
-  free_at_ = std::max(free_at_, response.accepts_at());
-  asked_at_ = passes_writes ? request.at : free_at_;
-  // The buffer may have answered a read while the port was still busy.
-  request.at = std::min(issued, response.first_word);
-  idle_at_ = std::max(idle_at_, response.last_word + 1);
-  last_kind_ = request.kind;
-  if (is_data(request.kind)) bus_wait_ += response.waits.bus;
-  if (!response.ok()) {
-    failed_ = true;
-    // Buffers are not initialised, and no result may depend on what a failed read left in one.
-    if (request.is_read()) std::ranges::fill(request.data, 0);
-  }
-  latest_fetch_.note(request, response);
+  read.at = std::max(read.at, asked_at_);
+  Response response = buffer_->transport(read);
+  asked_at_ = read.at;
+  note_answer(read, response);
+  // A read that the buffer answers never leaves the chip, and need not wait for the port.
+  if (!buffer_->has_just_forwarded()) count(read, tag_bytes);
+  read.at = std::min(issued, response.first_word);
   return response;
 }
 
-void Port::count(const Request& request, std::size_t tag_bytes) {
-  ++traffic(request.kind).transfers(request.command);
-  traffic(request.kind).bytes(request.command) += request.data.size() - tag_bytes;
-  traffic(AccessKind::tag).bytes(request.command) += tag_bytes;
+void Port::note_failure(const Request& request) {
+  failed_ = true;
+  // Buffers are not initialised, and no result may depend on what a failed read left in one.
+  if (request.is_read()) std::ranges::fill(request.data, 0);
 }
 
 void Port::end_early(const EarlyRelease::Cut& cut) {

@@ -7,6 +7,7 @@
 
 #include "protection/schedule/ecc_lane.hpp"
 #include "sealsim/early_release.hpp"
+#include "sealsim/output_port.hpp"
 #include "sealsim/protection/crypto.hpp"
 #include "sealsim/stats.hpp"
 #include "sealsim/transfer.hpp"
@@ -14,37 +15,19 @@
 
 namespace sealsim::protection {
 
-/// A transfer that the controller has made, and the memory's answer.
-struct OffChipBurst {
-  Request request;
-  Response response;
-
-  [[nodiscard]] Cycle issued() const { return request.at; }
-  [[nodiscard]] Cycle words() const { return request.words(request.word_bytes); }
-
-  /// When the word that holds `byte` crosses.
-  [[nodiscard]] Cycle cycle_of(Address byte) const {
-    return response.word(request.word_of(byte), words());
-  }
-  /// When all of `range` has crossed.
-  [[nodiscard]] Cycle cycle_of(AddressRange range) const {
-    if (range.size == request.data.size()) return response.last_word;
-    const Cycle last = request.word_of(range.end() - 1);
-    const bool wraps = last < request.word_of(range.base);
-    return wraps ? response.last_word : response.word(last, words());
-  }
-  /// The time that the memory took, or would take, to move the first `count` words.
-  [[nodiscard]] Cycle time_for(Cycle count) const {
-    return response.word(count - 1, words()) - issued();
-  }
-};
+inline bool is_data(AccessKind kind) {
+  return kind == AccessKind::data || kind == AccessKind::fetch;
+}
 
 class Port {
  public:
-  Port(StatGroup* parent, Target& memory) : memory_(&memory), stats_(parent, "traffic") {}
+  Port(StatGroup* parent, Target& memory) : memory_(memory), stats_(parent, "traffic") {}
 
   /// From now on all goes through `buffer`, and the scheme's writes are posted there.
-  void post_writes_to(WriteBuffer& buffer) { memory_ = buffer_ = &buffer; }
+  void post_writes_to(WriteBuffer& buffer) {
+    buffer_ = &buffer;
+    memory_ = OutputPort(buffer);
+  }
   /// Without one, tags in the ECC lane move by debug transport.
   void use_ecc_lane(EccLane& lane) { ecc_lane_ = &lane; }
   [[nodiscard]] bool posts_writes() const { return buffer_ != nullptr; }
@@ -64,12 +47,18 @@ class Port {
   /// Transfers from now on are write-backs of metadata, which no request waits for.
   void begin_write_backs() { failed_ = false; }
 
-  /// Makes a transfer in cycle `at`, or as soon after as the port is free. `tag_bytes` of it are
-  /// tags that lie among data, and are counted as tags. A write that is posted ends in `at`.
-  OffChipBurst transfer(Command command, AccessKind kind, Address address, ByteSpan bytes, Cycle at,
-                        std::size_t wanted = 0, std::size_t tag_bytes = 0);
-  /// The same for a request that no scheme protects.
-  Response pass(Request request);
+  /// Moves metadata in cycle `at`, or as soon after as the port is free. Returns the cycle of its
+  /// last word, which is `at` for a write that is posted. OffChipBurst gives each word's time.
+  Cycle transfer(Command command, AccessKind kind, Address address, ByteSpan bytes, Cycle at) {
+    Request request = request_for(command, kind, address, bytes, at, 0);
+    return send_or_post(request, 0).last_word;
+  }
+  /// Passes on a request that no scheme protects. Only posting, `bus_wait` and `failed` need
+  /// `serve` to be called first.
+  Response pass(const Request& request) {
+    word_bytes_ = request.word_bytes;
+    return request.at >= free_at_ && !posts_writes() ? send_now(request, 0) : pass_queued(request);
+  }
   /// Reads the tags in the ECC lane beside the data that have just been read.
   void read_beside(Address address, ByteSpan tags);
   /// Writes the tags beside the data that are about to be written to `data_address`.
@@ -95,6 +84,8 @@ class Port {
   [[nodiscard]] bool failed() const { return failed_; }
 
  private:
+  friend struct OffChipBurst;
+
   struct Traffic : StatGroup {
     Traffic(StatGroup* parent, const std::string& kind) : StatGroup(parent, kind) {}
 
@@ -111,16 +102,58 @@ class Port {
 
   Traffic& traffic(AccessKind kind) { return traffic_[static_cast<std::size_t>(kind)]; }
 
-  Response post(const Request& write);
-  /// Changes `request.at` to the cycle in which the port was free for it.
-  Response send(Request& request);
-  /// Such a read is counted only once it is known to have left the chip.
-  [[nodiscard]] bool may_be_forwarded(const Request& request) const {
-    return posts_writes() && request.is_read();
+  [[nodiscard]] Request request_for(Command command, AccessKind kind, Address address,
+                                    ByteSpan bytes, Cycle at, std::size_t wanted) const {
+    return {.command = command,
+            .address = address,
+            .data = bytes,
+            .at = at,
+            .kind = kind,
+            .wanted = static_cast<std::uint32_t>(wanted),
+            .word_bytes = word_bytes_,
+            .privilege = privilege_,
+            .is_prefetch = is_prefetch_ && is_data(kind),
+            .master = master_};
   }
-  void count(const Request& request, std::size_t tag_bytes);
 
-  Target* memory_;
+  // Those that take a `Request&` change its `at` to the cycle in which the port was free for it.
+  // `tag_bytes` of a request are tags that lie among data, and are counted as tags.
+  Response send_or_post(Request& request, std::size_t tag_bytes) {
+    if (posts_writes()) [[unlikely]] {
+      return request.is_read() ? read_past_writes(request, tag_bytes) : post(request, tag_bytes);
+    }
+    request.at = std::max(request.at, free_at_);
+    return send_now(request, tag_bytes);
+  }
+  Response send_now(const Request& request, std::size_t tag_bytes) {
+    count(request, tag_bytes);
+    Response response = memory_.transport(request);
+    note_answer(request, response);
+    return response;
+  }
+  Response pass_queued(Request request);
+  Response post(const Request& write, std::size_t tag_bytes);
+  Response read_past_writes(Request& read, std::size_t tag_bytes);
+
+  void count(const Request& request, std::size_t tag_bytes) {
+    Traffic& counted = traffic(request.kind);
+    ++counted.transfers(request.command);
+    counted.bytes(request.command) += request.data.size() - tag_bytes;
+    if (tag_bytes != 0) traffic(AccessKind::tag).bytes(request.command) += tag_bytes;
+  }
+  void note_answer(const Request& request, const Response& response) {
+    free_at_ = std::max(free_at_, response.accepts_at());
+    idle_at_ = std::max(idle_at_, response.last_word + 1);
+    last_kind_ = request.kind;
+    if (is_data(request.kind)) bus_wait_ += response.waits.bus;
+    if (!response.ok()) [[unlikely]] {
+      note_failure(request);
+    }
+    latest_fetch_.note(request, response);
+  }
+  void note_failure(const Request& request);
+
+  OutputPort memory_;
   WriteBuffer* buffer_ = nullptr;
   EccLane* ecc_lane_ = nullptr;
   Cycle posted_by_ = 0;
@@ -142,6 +175,43 @@ class Port {
                                    {&stats_, "tag"},
                                    {&stats_, "counter"},
                                    {&stats_, "tree"}}};
+};
+
+/// A burst that the controller has made, and the memory's answer.
+struct OffChipBurst {
+  /// Makes the transfer, as Port::transfer does. It starts with the word at offset `wanted`.
+  /// `tag_bytes` of it are tags that lie among data, and are counted as tags.
+  OffChipBurst(Port& port, Command command, AccessKind kind, Address address, ByteSpan bytes,
+               Cycle at, std::size_t wanted = 0, std::size_t tag_bytes = 0)
+      : request(port.request_for(command, kind, address, bytes, at, wanted)),
+        response(port.send_or_post(request, tag_bytes)) {}
+
+  Request request;
+  Response response;
+
+  [[nodiscard]] Cycle issued() const { return request.at; }
+  [[nodiscard]] Cycle words() const { return request.words(request.word_bytes); }
+
+  /// When the word that holds `byte` crosses.
+  [[nodiscard]] Cycle cycle_of(Address byte) const { return word(request.word_of(byte)); }
+  /// When all of `range` has crossed.
+  [[nodiscard]] Cycle cycle_of(AddressRange range) const {
+    if (range.size == request.data.size()) return response.last_word;
+    const Cycle last = request.word_of(range.end() - 1);
+    const bool wraps = last < request.word_of(range.base);
+    return wraps ? response.last_word : word(last);
+  }
+  /// The time that the memory took, or would take, to move the first `count` words.
+  [[nodiscard]] Cycle time_for(Cycle count) const { return word(count - 1) - issued(); }
+
+ private:
+  [[nodiscard]] Cycle word(Cycle index) const {
+    // A word in every cycle is the usual pace, and needs no division.
+    const Cycle span = response.last_word - response.first_word;
+    return span + 1 == words() && response.word_offsets.empty()
+               ? response.first_word + std::min(index, span)
+               : response.word(index, words());
+  }
 };
 
 }  // namespace sealsim::protection

@@ -12,12 +12,14 @@ ReadSchedule::ReadSchedule(Datapath& datapath, const RegionPlan& plan, const Sch
       plan_(plan),
       rules_(rules),
       reader_(reader),
+      takes_fast_path_(rules.serves_whole_units && pads_ahead_bytes == 0),
       pads_ahead_(plan.scheme->cipher.chosen() ? pads_ahead_bytes : 0),
       unchecked_(plan.scheme->window, 0) {}
 
-[[gnu::flatten]] Response ReadSchedule::read(const Request& request) {
-  PendingRead read{request, request.wanted_word(), request.words(request.word_bytes)};
-  ReadAttribution attribution(plan_, rules_, request, read.response.waits);
+[[gnu::flatten]] Response ReadSchedule::read_bursts(const Request& request) {
+  Response response;
+  PendingRead read(request, response);
+  ReadAttribution attribution(plan_, rules_, request, response.waits);
   const Address base = align_down(request.address, rules_.read_grain);
   const AddressRange fetched{base, align_up(request.range().end(), rules_.read_grain) - base};
   pads_ahead_.begin_read(fetched.base);
@@ -26,19 +28,18 @@ ReadSchedule::ReadSchedule(Datapath& datapath, const RegionPlan& plan, const Sch
   Address next = read.wanted;
   for (std::uint64_t done = 0; done < fetched.size;) {
     const AddressRange range = fetched.within(burst_around(next, plan_, rules_));
-    if (!read_burst(read, range, attribution)) return std::move(read.response);
+    if (!read_burst(read, range, attribution)) return response;
     done += range.size;
     next = range.end() == fetched.end() ? fetched.base : range.end();
   }
   pads_ahead_.end_read(fetched.end(), request.at);
 
-  Response& response = read.response;
   if (read.departures) std::move(*read.departures).finish(response);
   attribution.finish(response.last_word);
   datapath_.units_read += plan_.unit_at(fetched.end() - 1) + 1 - plan_.unit_at(fetched.base);
   datapath_.read_latency.add(response.first_word - request.at);
   datapath_.read_added.add(response.first_word - attribution.bare_first_word());
-  return std::move(response);
+  return response;
 }
 
 Address ReadSchedule::burst_start(AddressRange range, Address wanted) const {
@@ -92,24 +93,31 @@ bool ReadSchedule::read_segment(PendingRead& read, AddressRange range, Address s
   const SegmentDelivery delivery = deliver(read, segment, checks, part);
   attribution.add_segment(segment, checks, delivery);
 
-  const bool refused = datapath_.port.failed();
-  const bool withheld = refused || (checks.failed() && is_withheld(request, checks, delivery));
-  if (!datapath_.observers.empty() && !refused) announce(read, segment, checks, delivery, withheld);
-  if (checks.failed() && (!request.is_prefetch || plan_.scheme->prefetch_alarms)) {
-    datapath_.raise_alarm(checks.failed_at, segment.unit.address, checks.failure, rules_.on_alarm);
-  }
-  if (withheld) {
-    if (request.is_prefetch && !refused) ++datapath_.failed_prefetches;
+  if (needs_report(checks) && !report(read, segment, checks, delivery)) {
     attribution.end_burst();
-    std::ranges::fill(request.data, 0);
-    read.response.status = refused ? Status::bus_error : Status::rejected;
-    read.response.first_word = read.response.last_word = std::max(delivery.first, checks.failed_at);
     return false;
   }
   std::memcpy(&request.data[part.base - request.address], segment.plaintext_of(part).data(),
               part.size);
   if (datapath_.is_timed()) datapath_.cache.relieve(request.at);
   return true;
+}
+
+[[gnu::noinline]] bool ReadSchedule::report(PendingRead& read, const UnitBuffer& segment,
+                                            const Checks& checks, SegmentDelivery delivery) {
+  const Request& request = read.request;
+  const bool refused = datapath_.port.failed();
+  const bool withheld = refused || (checks.failed() && is_withheld(request, checks, delivery));
+  if (!datapath_.observers.empty() && !refused) announce(read, segment, checks, delivery, withheld);
+  if (checks.failed() && (!request.is_prefetch || plan_.scheme->prefetch_alarms)) {
+    datapath_.raise_alarm(checks.failed_at, segment.unit.address, checks.failure, rules_.on_alarm);
+  }
+  if (!withheld) return true;
+  if (request.is_prefetch && !refused) ++datapath_.failed_prefetches;
+  std::ranges::fill(request.data, 0);
+  read.response.status = refused ? Status::bus_error : Status::rejected;
+  read.response.first_word = read.response.last_word = std::max(delivery.first, checks.failed_at);
+  return false;
 }
 
 SegmentDelivery ReadSchedule::deliver(PendingRead& read, const UnitBuffer& segment,
@@ -189,9 +197,8 @@ bool ReadSchedule::is_withheld(const Request& request, const Checks& checks,
          (spoils_burst || checks.failed_at <= delivery.first);
 }
 
-[[gnu::noinline]] void ReadSchedule::announce(PendingRead& read, const UnitBuffer& segment,
-                                              const Checks& checks, const SegmentDelivery& delivery,
-                                              bool withheld) const {
+void ReadSchedule::announce(PendingRead& read, const UnitBuffer& segment, const Checks& checks,
+                            const SegmentDelivery& delivery, bool withheld) const {
   Opening opening{.kind = read.request.kind,
                   .plaintext = {},
                   .requested = delivery.part,

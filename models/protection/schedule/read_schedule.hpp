@@ -5,9 +5,9 @@
 #include <optional>
 #include <vector>
 
-#include "protection/schedule/attribution.hpp"
 #include "protection/schedule/burst_reader.hpp"
 #include "protection/schedule/pads_ahead.hpp"
+#include "protection/schedule/read_attribution.hpp"
 #include "sealsim/burst.hpp"
 
 namespace sealsim::protection {
@@ -18,18 +18,28 @@ class ReadSchedule {
                BurstReader& reader, std::uint64_t pads_ahead_bytes);
 
   /// `request` lies wholly inside the region.
-  Response read(const Request& request);
+  Response read(const Request& request) {
+    const Address unit = align_down(request.address, plan_.shape.unit_bytes);
+    const bool lies_in_one_unit = request.range().end() - unit <= plan_.shape.unit_bytes;
+    return lies_in_one_unit && takes_fast_path_ ? read_whole_unit(request) : read_bursts(request);
+  }
   void note_write() { pads_ahead_.forget(); }
 
  private:
   /// A read while it is being served.
   struct PendingRead {
+    PendingRead(const Request& read, Response& answer)
+        : request(read),
+          response(answer),
+          wanted(read.wanted_word()),
+          words(read.words(read.word_bytes)) {}
+
     const Request& request;
+    Response& response;
     Address wanted;
     Cycle words;
-    Response response{};
     /// Made when first needed, since many reads are of one segment that is released whole.
-    std::optional<Burst> departures{};
+    std::optional<Burst> departures;
 
     /// The byte of `part` that leaves first.
     [[nodiscard]] Address first_byte_of(AddressRange part) const {
@@ -41,10 +51,20 @@ class ReadSchedule {
     }
   };
 
-  /// Each of these returns false once the read has failed.
+  Response read_bursts(const Request& request);
+  /// The fast path: see whole_units.cpp.
+  Response read_whole_unit(const Request& request);
+
+  // These two return false once the read has failed.
   bool read_burst(PendingRead& read, AddressRange range, ReadAttribution& attribution);
   bool read_segment(PendingRead& read, AddressRange range, Address start,
                     ReadAttribution& attribution);
+  [[nodiscard]] bool needs_report(const Checks& checks) const {
+    return checks.failed() || datapath_.port.failed() || !datapath_.observers.empty();
+  }
+  /// Tells observers of a segment and raises its alarm. Returns false if it fails the read.
+  bool report(PendingRead& read, const UnitBuffer& segment, const Checks& checks,
+              SegmentDelivery delivery);
 
   /// Where a burst over `range` starts, if the requester wants the byte at `wanted` first.
   [[nodiscard]] Address burst_start(AddressRange range, Address wanted) const;
@@ -69,6 +89,7 @@ class ReadSchedule {
   const RegionPlan& plan_;
   const ScheduleRules& rules_;
   BurstReader& reader_;
+  bool takes_fast_path_;
   PadsAhead pads_ahead_;
   /// When the checks of the units last released early end, as a ring.
   std::vector<Cycle> unchecked_;

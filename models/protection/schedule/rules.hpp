@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "protection/plan.hpp"
+#include "sealsim/short_cuts.hpp"
 
 namespace sealsim::protection {
 
@@ -25,7 +26,12 @@ struct ScheduleRules {
                        ? std::min(plan.shape.independent_bytes, plan.shape.unit_bytes)
                        : plan.shape.unit_bytes),
         write_grain(plan.has_counters() ? plan.shape.unit_bytes : read_grain),
-        burst_bytes(std::max(controller.burst_bytes.value(), plan.shape.unit_bytes)) {}
+        burst_bytes(std::max(controller.burst_bytes.value(), plan.shape.unit_bytes)),
+        serves_whole_units(
+            short_cuts().fast_paths &&
+            (checks ? release == Release::after_check : plan.scheme->buffered.value()) &&
+            overlaps && plan.shape.check_bytes == plan.shape.unit_bytes &&
+            !plan.has_tags_in_ecc() && !plan.shape.encrypted_nodes) {}
 
   Release release;
   AlarmAction on_alarm;
@@ -42,6 +48,8 @@ struct ScheduleRules {
   std::size_t write_grain;
   /// No burst crosses a multiple of this.
   std::size_t burst_bytes;
+  /// A single unit may take the fast path of whole_units.cpp.
+  bool serves_whole_units;
 };
 
 /// The aligned block of `size` bytes, a power of two, that holds `address`.

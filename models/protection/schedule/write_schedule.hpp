@@ -2,8 +2,8 @@
 // The engines work on later segments while earlier ones are being stored.
 #pragma once
 
-#include "protection/schedule/attribution.hpp"
 #include "protection/schedule/reencryption.hpp"
+#include "protection/schedule/write_attribution.hpp"
 
 namespace sealsim::protection {
 

@@ -1,0 +1,58 @@
+// Saves the host from hashing the same bytes again. It is no part of the simulated chip.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstring>
+
+#include "protection/metadata/sparse_table.hpp"
+#include "sealsim/protection/crypto.hpp"
+
+namespace sealsim::protection {
+
+/// The latest digest of each address, under one key. It is used again only for a message that is
+/// the same in every byte, so a tampered message is always hashed afresh.
+class DigestCache {
+ public:
+  using Digest = std::array<std::uint8_t, 32>;
+
+  /// Messages have `message_bytes` each, and their addresses lie `spacing` apart, a power of two.
+  /// It grows to at most `capacity_bytes`, a power of two, and addresses then share entries.
+  DigestCache(std::size_t message_bytes, std::size_t spacing, std::size_t capacity_bytes)
+      : message_bytes_(message_bytes),
+        address_shift_(std::countr_zero(spacing)),
+        index_mask_((capacity_bytes / std::bit_ceil(header_bytes + message_bytes)) - 1),
+        entries_(header_bytes + message_bytes) {}
+
+  /// Calls `hash` unless it has the digest of `message` at `address`.
+  template <class Hash>
+  Digest get(Address address, ByteView message, Hash hash) {
+    if (message.size() != message_bytes_) return hash();
+    std::uint8_t* const entry = entries_[(address >> address_shift_) & index_mask_].data();
+    // An entry starts as zeros, which no inverted address is.
+    const Address owner = ~address;
+    std::uint8_t* const digest_field = entry + sizeof owner;
+    std::uint8_t* const message_field = entry + header_bytes;
+    Digest digest;
+    if (std::memcmp(entry, &owner, sizeof owner) == 0 &&
+        std::memcmp(message_field, message.data(), message.size()) == 0) {
+      std::memcpy(digest.data(), digest_field, digest.size());
+      return digest;
+    }
+    digest = hash();
+    std::memcpy(entry, &owner, sizeof owner);
+    std::memcpy(digest_field, digest.data(), digest.size());
+    std::memcpy(message_field, message.data(), message.size());
+    return digest;
+  }
+
+ private:
+  static constexpr std::size_t header_bytes = sizeof(Address) + sizeof(Digest);
+
+  std::size_t message_bytes_;
+  int address_shift_;
+  std::uint64_t index_mask_;
+  SparseTable entries_;
+};
+
+}  // namespace sealsim::protection

@@ -1,0 +1,40 @@
+// Charges a write's delay to its causes.
+#pragma once
+
+#include "protection/schedule/attribution.hpp"
+#include "protection/schedule/burst_reader.hpp"
+#include "protection/schedule/burst_writer.hpp"
+
+namespace sealsim::protection {
+
+/// Until a burst is issued, the mark is the cycle in which it would have been. Only the burst's
+/// first segment can hold that up by its own steps.
+class WriteAttribution {
+ public:
+  WriteAttribution(const RegionPlan& plan, Waits& waits, Cycle requested)
+      : plan_(plan), ledger_(plan, waits) {
+    ledger_.mark = requested;
+  }
+
+  /// `busy_with` is what has kept the port, if its last transfer does not tell.
+  void begin_segment(bool leads_burst, const PortState& port, Cause busy_with = nullptr);
+  /// The segment was read first, to merge a smaller write into it.
+  void add_merge(const OffChipBurst& read, const Unit& unit, const Checks& checks);
+  void add_counters(Cycle asked, Cycle ready);
+  void add_seal(const SealTimes& times);
+  /// `words` of the write were in the burst, and the last is acknowledged in cycle `last_word`.
+  void end_burst(const PortState& port, const StoredBurst& burst, Cycle words, Cycle last_word);
+  void add_reencryption(Cycle last_word);
+
+ private:
+  void charge_lead(Cycle cycle, Cause cause) {
+    if (leads_burst_) ledger_.charge_until(cycle, cause);
+  }
+
+  const RegionPlan& plan_;
+  Ledger ledger_;
+  bool leads_burst_ = true;
+  bool is_first_burst_ = true;
+};
+
+}  // namespace sealsim::protection
