@@ -83,7 +83,7 @@ class LoopWriter {
   }
 
   std::string statement() {
-    switch (random_.below(14)) {
+    switch (random_.below(15)) {
       case 0:
         return fmt::format("li t2, 69069; mul s1, s1, t2; addi s1, s1, 1; xor {0}, {0}, s1", reg());
       case 1:
@@ -107,6 +107,8 @@ class LoopWriter {
         if (!random_.one_in(6)) return three(xlen_ == 64 ? "addw" : "sltu");
         return fmt::format("la t2, patched; andi t3, s2, 7; sb t3, 3(t2); {}; jal leaf",
                            random_.pick({"fence.i", "fence", "frflags a2"}));
+      case 10:
+        return "mul a0, a1, a2; divu a3, s1, s2; add a4, a4, a0";
       case 9:
         return three(random_.pick({"add", "xor", "sra"}));
       default:
