@@ -1,12 +1,16 @@
 // What a profiler hears of a core: where each cycle went, and how control moved.
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
 #include <span>
 
 #include "sealsim/core.hpp"
 
 namespace sealsim {
+
+struct ProfileStretch;
 
 /// Fields that a kind does not name hold no meaningful value. Addresses are the program's own,
 /// before any translation.
@@ -45,6 +49,9 @@ struct ProfileEvent {
     /// An exception or interrupt. `pc` is where the program would resume.
     trap,
     return_from_trap,
+
+    /// Stands for the events of `stretch`. Only a sink that takes_stretches() gets one.
+    stretch,
   };
 
   Address pc = 0;
@@ -55,6 +62,14 @@ struct ProfileEvent {
   std::uint8_t length = 0;
   Address address = 0;
   Address stack_pointer = 0;
+  const ProfileStretch* stretch = nullptr;
+};
+
+/// Events that come again and again in the same order, such as those of a loop's body. All are of
+/// the kinds `retired` and `stall`.
+struct ProfileStretch {
+  std::size_t number = 0;  ///< Counts up from 0, for a sink to keep its own notes by.
+  std::array<std::span<const ProfileEvent>, 2> parts{};
 };
 
 /// None of its functions may call the simulation or a model.
@@ -72,6 +87,11 @@ class ProfileSink {
   /// The cycles and misses since reset or counters_reset() are the core's result. This comes at
   /// least once in every run. If it comes again, a reset lies between, and the last result holds.
   virtual void counters_read() = 0;
+
+  /// A core runs several times faster for a sink that does.
+  [[nodiscard]] virtual bool takes_stretches() const { return false; }
+  /// The stretches so far are about to go, and their numbers will be used again.
+  virtual void forget_stretches() {}
 };
 
 /// A Core that can be profiled is also one of these; ask with dynamic_cast. Profiling changes no

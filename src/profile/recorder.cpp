@@ -1,6 +1,7 @@
 #include "profile/recorder.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace sealsim::profile {
 namespace {
@@ -9,30 +10,31 @@ using Kind = ProfileEvent::Kind;
 
 bool is_wait_for_memory(Stall cause) { return cause >= Stall::fetch && cause <= Stall::tree; }
 
-void add(Costs& costs, const ProfileEvent& event) {
+void add(Costs& costs, const ProfileEvent& event, std::int64_t times = 1) {
+  const std::int64_t cycles = times * event.cycles;
   switch (event.kind) {
     case Kind::retired:
-      ++costs[Costs::base];
-      costs[Stall::execute] += event.cycles;
-      costs[Stall::branch] += event.bubbles;
+      costs[Costs::base] += times;
+      costs[Stall::execute] += cycles;
+      costs[Stall::branch] += times * event.bubbles;
       break;
     case Kind::progress:
-      costs[Costs::base] += event.cycles;
+      costs[Costs::base] += cycles;
       break;
     case Kind::fetch_miss:
-      ++costs[Costs::fetch_misses];
+      costs[Costs::fetch_misses] += times;
       break;
     case Kind::read_miss:
-      ++costs[Costs::read_misses];
+      costs[Costs::read_misses] += times;
       break;
     case Kind::write_miss:
-      ++costs[Costs::write_misses];
+      costs[Costs::write_misses] += times;
       break;
     default:
-      costs[event.cause] += event.cycles;
+      costs[event.cause] += cycles;
       if (!is_wait_for_memory(event.cause)) break;
       const bool is_for_data = event.kind == Kind::data_stall || event.cause == Stall::data;
-      costs[is_for_data ? Costs::data_wait : Costs::code_wait] += event.cycles;
+      costs[is_for_data ? Costs::data_wait : Costs::code_wait] += cycles;
   }
 }
 
@@ -46,7 +48,9 @@ void Recorder::consume(std::span<const ProfileEvent> events) {
   for (const ProfileEvent* event = events.data(); event != end; ++event) {
     if (is_counting_ && event->kind == Kind::retired) event = count_retirements(event, end);
     if (event == end) break;
-    if (event->kind >= Kind::call) {
+    if (event->kind == Kind::stretch) {
+      if (is_counting_) count_stretch(*event->stretch);
+    } else if (event->kind >= Kind::call) {
       follow(*event);
     } else if (is_counting_) {
       count(*event);
@@ -81,6 +85,68 @@ void Recorder::consume(std::span<const ProfileEvent> events) {
   add_to(totals_);
   add_to(tree_[tracker_.frame().path].costs);
   return event;
+}
+
+[[gnu::always_inline]] inline void Recorder::count_stretch(const ProfileStretch& stretch) {
+  if (stretch.number >= stretches_.size()) return learn_stretch(stretch);
+  KnownStretch& known = stretches_[stretch.number];
+  const CallTracker::Frame& frame = tracker_.frame();
+  if (known.stretch == nullptr || known.function != frame.function ||
+      totals_[Costs::base] + known.base >= timeline_.next_end()) {
+    return learn_stretch(stretch);
+  }
+  ++known.repeats;
+  for (Costs* costs : {&totals_, &tree_[frame.path].costs}) {
+    (*costs)[Costs::base] += known.base;
+    (*costs)[Stall::execute] += known.execute;
+    (*costs)[Stall::branch] += known.branch;
+    if (known.fetch == 0) continue;
+    (*costs)[Stall::fetch] += known.fetch;
+    (*costs)[Costs::code_wait] += known.fetch;
+  }
+}
+
+void Recorder::learn_stretch(const ProfileStretch& stretch) {
+  const FunctionId function = tracker_.frame().function;
+  bool stays_in_function = true;
+  Costs sum;
+  for (const std::span<const ProfileEvent> part : stretch.parts) {
+    for (const ProfileEvent& event : part) {
+      count(event);
+      add(sum, event);
+      stays_in_function = stays_in_function && tracker_.frame().function == function;
+    }
+  }
+  const auto of = [&sum](auto column) { return static_cast<std::int32_t>(sum[column]); };
+  const KnownStretch known{&stretch,        function,           0,
+                           of(Costs::base), of(Stall::execute), of(Stall::branch),
+                           of(Stall::fetch)};
+  if (stretch.number >= stretches_.size()) stretches_.resize(stretch.number + 1);
+  if (stays_in_function && stretches_[stretch.number].stretch == nullptr &&
+      sum.cycles() == known.base + known.execute + known.branch + known.fetch) {
+    stretches_[stretch.number] = known;
+  }
+}
+
+void Recorder::charge_repeats() {
+  for (KnownStretch& known : stretches_) {
+    const std::int64_t repeats = std::exchange(known.repeats, 0);
+    if (repeats == 0) continue;
+    for (const std::span<const ProfileEvent> part : known.stretch->parts) {
+      for (const ProfileEvent& event : part)
+        add(*look_up(event.pc, known.function).costs, event, repeats);
+    }
+  }
+}
+
+void Recorder::forget_stretches() {
+  charge_repeats();
+  stretches_.clear();
+}
+
+void Recorder::counters_read() {
+  charge_repeats();
+  is_counting_ = false;
 }
 
 void Recorder::count(const ProfileEvent& event) {
@@ -120,7 +186,7 @@ void Recorder::follow(const ProfileEvent& event) {
   }
 }
 
-inline const Recorder::Recent& Recorder::look_up(Address pc, FunctionId running) {
+const Recorder::Recent& Recorder::look_up(Address pc, FunctionId running) {
   Recent& line = recent_[line_of(pc)];
   const bool is_in_function = line.has_one_function || line.function == running ||
                               (line.is_entry && running == CodeMap::none);
@@ -145,6 +211,7 @@ Recorder::Recent Recorder::find_instruction(Address pc, FunctionId running) {
 }
 
 void Recorder::counters_reset() {
+  charge_repeats();
   for (Instruction& instruction : instructions_) instruction.costs = {};
   tree_.reset_costs();
   data_.reset_costs();

@@ -33,7 +33,9 @@ class Recorder final : public ProfileSink {
 
   void consume(std::span<const ProfileEvent> events) override;
   void counters_reset() override;
-  void counters_read() override { is_counting_ = false; }
+  void counters_read() override;
+  [[nodiscard]] bool takes_stretches() const override { return true; }
+  void forget_stretches() override;
 
   [[nodiscard]] const Costs& totals() const { return totals_; }
   [[nodiscard]] const std::deque<Instruction>& instructions() const { return instructions_; }
@@ -51,11 +53,27 @@ class Recorder final : public ProfileSink {
     bool has_one_function = false;  ///< Whatever ran before it.
     bool is_entry = false;
   };
+  /// A stretch that lies in one function. Its instructions are charged only when the counters are
+  /// read, so that each repeat costs as little as one event.
+  struct KnownStretch {
+    const ProfileStretch* stretch = nullptr;
+    FunctionId function = CodeMap::none;
+    std::int64_t repeats = 0;
+    // What it costs once.
+    std::int32_t base = 0;
+    std::int32_t execute = 0;
+    std::int32_t branch = 0;
+    std::int32_t fetch = 0;
+  };
   static constexpr std::size_t recent_lines = 1U << 15U;
 
   static constexpr std::size_t line_of(Address pc) { return (pc >> 1U) % recent_lines; }
   /// Returns the first event that is not a retirement of a known instruction of this function.
   const ProfileEvent* count_retirements(const ProfileEvent* event, const ProfileEvent* end);
+  void count_stretch(const ProfileStretch& stretch);
+  /// Counts its events one by one, and remembers it if that need not be done again.
+  void learn_stretch(const ProfileStretch& stretch);
+  void charge_repeats();
   void count(const ProfileEvent& event);
   void follow(const ProfileEvent& event);
   /// `running` is as for CodeMap::function_at.
@@ -71,6 +89,7 @@ class Recorder final : public ProfileSink {
   std::deque<Instruction> instructions_;
   PairTable<Instruction*> instruction_index_;
   std::vector<Recent> recent_ = std::vector<Recent>(recent_lines);
+  std::vector<KnownStretch> stretches_;  ///< By number.
   bool is_counting_ = true;
 };
 

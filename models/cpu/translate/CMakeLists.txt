@@ -18,6 +18,7 @@ if(SEALSIM_ASMJIT_FITS)
     x86_64/block_emitter.cpp
     x86_64/emit_access.cpp
     x86_64/emit_arithmetic.cpp
+    x86_64/emit_reports.cpp
     x86_64/host_code.cpp
   )
   target_link_libraries(sealsim_models PRIVATE $<LINK_ONLY:asmjit::asmjit>)

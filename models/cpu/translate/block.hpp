@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "sealsim/cache_port.hpp"
+#include "sealsim/core_profile.hpp"
 
 namespace sealsim::translate {
 
@@ -61,6 +62,14 @@ enum class Reason : std::uint8_t {
   unusual,      ///< Anything else that the core has to do.
 };
 
+/// An event for the core's profile, if that is on. A `retired` or `stall` costs next to nothing.
+struct Report {
+  ProfileEvent event;
+  /// For the other kinds. Only as many bits count as the guest's addresses have.
+  Operand address{};
+  Operand stack_pointer{};
+};
+
 struct Exit {
   Position to{};
   Cycle cycles = 0;  ///< Since the block began, without any Delay.
@@ -69,6 +78,8 @@ struct Exit {
   std::optional<Reason> stop{};
   /// For an indirect jump: where to read `to.pc` from.
   std::optional<Operand> target{};
+  /// These follow the Report steps before the exit.
+  std::vector<Report> reports{};
 };
 
 enum class Operation : std::uint8_t {
@@ -184,8 +195,8 @@ struct NoteJump {
   Operand to;
 };
 
-using Step =
-    std::variant<Compute, Compare, Select, Access, ExitIf, EnterLine, Call, Delay, NoteJump>;
+using Step = std::variant<Compute, Compare, Select, Access, ExitIf, EnterLine, Call, Delay,
+                          NoteJump, Report>;
 
 /// It is entered only if all its exits lie before the limit.
 struct Block {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cpu/common/inspect/jump_history.hpp"
+#include "cpu/common/inspect/profile_stream.hpp"
 #include "sealsim/cache_port.hpp"
 
 namespace sealsim::translate {
@@ -43,6 +44,9 @@ struct CoreLayout {
   GuestMemory data;
   CachePort* fetch_cache;  ///< May be null if every EnterLine is a probe.
   JumpHistory* jumps;
+  ProfileStream* profile = nullptr;
+
+  [[nodiscard]] bool is_profiled() const { return profile != nullptr && profile->is_on(); }
 };
 
 }  // namespace sealsim::translate

@@ -33,6 +33,7 @@ const Stop& Translator::run_on(HostCode::OpenLink link, Cycle limit) {
       stop_.reason = Reason::code_absent;
       break;
     }
+    if (core_.is_profiled()) core_.profile->make_room();
     link = host_->run(entry, limit, stop_);
     if (stop_.reason != Reason::cold) break;
   }
@@ -80,6 +81,7 @@ void Translator::start_afresh() {
   is_stale_ = false;
   lines_.clear();
   if (blocks_.empty()) return;
+  if (core_.is_profiled()) core_.profile->forget_stretches();
   blocks_.clear();
   host_->clear();
   recent_->slots.fill({});

@@ -23,8 +23,11 @@ class Translator {
 
   Translator(CoreLayout core, Describe describe);
 
-  /// False if translation is switched off, or has turned out not to work on this host.
-  [[nodiscard]] bool is_on() const { return is_on_; }
+  /// False if translation is switched off, has turned out not to work on this host, or does not
+  /// suit the profiler.
+  [[nodiscard]] bool is_on() const {
+    return is_on_ && (core_.profile == nullptr || core_.profile->allows_translation());
+  }
 
   /// Runs blocks from `start` in cycle `now`, perhaps none, and stops before `limit`. The result
   /// lasts until the next call. Only a place at which this is often called gets translated, so

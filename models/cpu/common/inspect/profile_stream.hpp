@@ -91,6 +91,16 @@ class ProfileStream {
     jump_.reset();
   }
 
+  // For translated code, which appends events itself.
+  [[nodiscard]] bool allows_translation() const { return !is_on() || sink_->takes_stretches(); }
+  [[nodiscard]] ProfileEvent* const& next_event() const { return next_; }
+  /// From here on, make_room() is needed.
+  [[nodiscard]] const ProfileEvent* batch_end() const { return batch_end_; }
+  void forget_stretches() {
+    hand_over();
+    sink_->forget_stretches();
+  }
+
   ChargeSite site;
 
  private:

@@ -90,7 +90,20 @@ std::optional<translate::Block> BlockWriter::write() && {
 }
 
 translate::Exit BlockWriter::here(std::optional<Reason> stop) {
-  return {{pc_, context_.states.number_of(scoreboard_, now_)}, now_, tally_, stop};
+  Exit exit{{pc_, context_.states.number_of(scoreboard_, now_)}, now_, tally_, stop};
+  if (is_profiled() && now_ != due_) {
+    exit.reports.push_back({{.pc = pc_,
+                             .cycles = static_cast<std::uint32_t>(now_ - due_),
+                             .kind = ProfileEvent::Kind::stall,
+                             .cause = Stall::execute}});
+  }
+  return exit;
+}
+
+translate::Report BlockWriter::retirement(Cycle next, Cycle bubbles) const {
+  return {{.pc = pc_,
+           .cycles = static_cast<std::uint32_t>(next - due_ - 1 - bubbles),
+           .bubbles = static_cast<std::uint32_t>(bubbles)}};
 }
 
 translate::Exit BlockWriter::resolved(Address to, bool taken, bool foreseen) {
@@ -99,6 +112,7 @@ translate::Exit BlockWriter::resolved(Address to, bool taken, bool foreseen) {
   Exit exit{{to, context_.states.number_of(scoreboard_, end)}, end, tally_};
   exit.tally[tallied::bubbles] += static_cast<std::uint16_t>(bubbles);
   if (!foreseen) ++exit.tally[tallied::mispredictions];
+  if (is_profiled()) exit.reports.push_back(retirement(end, bubbles));
   return exit;
 }
 
@@ -119,12 +133,10 @@ bool BlockWriter::add_instruction(const Decoded& entry) {
     add_jump(in, next);
     return false;
   }
-  if (is_load(in.op) || is_store(in.op)) {
-    add_access(in);
-  } else if (!add_computation(in)) {
-    return false;
-  }
+  const Cycle end = is_load(in.op) || is_store(in.op) ? add_access(in) : add_computation(in);
   count_retired();
+  if (is_profiled()) block_.steps.emplace_back(retirement(end, 0));
+  due_ = now_ = end;
   pc_ = next;
   return true;
 }
@@ -142,11 +154,16 @@ void BlockWriter::add_fetch(Address address) {
   block_.steps.emplace_back(translate::EnterLine{holder, here(Reason::code_absent)});
 }
 
-bool BlockWriter::is_translatable(const Decoded& entry) const {
+bool BlockWriter::is_translatable(const Decoded& entry) {
   const Instruction& in = entry.instruction;
   const ProgramWatch& watch = path_.core.watch;
   if (watch.covers(entry.pc) || (path_.fences_wait && is_fence(entry.word))) return false;
   if (watch.stack().is_active() && may_lower_stack(in) && in.rs2 != 0) return false;
+  if (is_divide(in.op) && pipeline_.divide_ends_early) {
+    // Pending results count from the block's start, which a Delay moves.
+    const Cycle soonest = now_ + std::min(pipeline_.divide, divide_setup_cycles);
+    return !is_profiled() && context_.states.number_of(scoreboard_, soonest) == TimingStates::idle;
+  }
   if (is_float_operation(in.op)) {
     const unsigned rounding = in.float_operands().rounding;
     return rounding < rounding_mode_count || rounding == dynamic_rounding;
@@ -174,15 +191,10 @@ void BlockWriter::add_guards(const Instruction& in) {
     steps_.guard_frame(in, stack.heap_end(), here(Reason::unusual));
 }
 
-bool BlockWriter::add_computation(const Instruction& in) {
+Cycle BlockWriter::add_computation(const Instruction& in) {
   Cycle next = now_ + 1;
   if (is_divide(in.op) && pipeline_.divide_ends_early) {
-    // Pending results count from the block's start, which a Delay moves.
     const Cycle least = std::min(pipeline_.divide, divide_setup_cycles);
-    if (context_.states.number_of(scoreboard_, now_ + least) != TimingStates::idle) {
-      block_.end = here(Reason::unusual);
-      return false;
-    }
     const Value op_and_longest =
         static_cast<Value>(pipeline_.divide << 8U) | static_cast<Value>(in.op);
     block_.steps.emplace_back(
@@ -205,18 +217,17 @@ bool BlockWriter::add_computation(const Instruction& in) {
   } else {
     scoreboard_.set(in.rd, is_multiply(in.op) ? now_ + pipeline_.multiply : 0);
   }
-  now_ = next;
-  return true;
+  return next;
 }
 
-void BlockWriter::add_access(const Instruction& in) {
+Cycle BlockWriter::add_access(const Instruction& in) {
   steps_.access(in, here(Reason::access));
   ++tally_[is_load(in.op) ? tallied::loads : tallied::stores];
   if (is_load(in.op)) scoreboard_.set(in.rd, now_ + 1 + pipeline_.load_use);
-  ++now_;
   CachePort* const cache = path_.fetch_cache;
   if (cache != nullptr && cache == path_.data_cache && cache->geometry().tracks_use)
     entered_.clear();
+  return now_ + 1;
 }
 
 // The block follows a backward branch as if it were taken, and a forward one as if it were not.
@@ -238,7 +249,8 @@ bool BlockWriter::add_branch(const Instruction& in, Address next) {
   block_.end = resolved(backward ? target : next, backward, foreseen);
   if (backward && (target != start_pc_ || tally_[tallied::retired] >= unrolled_block)) return false;
   pc_ = block_.end.to.pc;
-  now_ = block_.end.cycles;
+  due_ = now_ = block_.end.cycles;
+  block_.steps.insert(block_.steps.end(), block_.end.reports.begin(), block_.end.reports.end());
   tally_ = block_.end.tally;
   return true;
 }
@@ -290,14 +302,20 @@ void BlockWriter::add_jump(const Instruction& in, Address next) {
   scoreboard_.set(in.rd, 0);
   block_.steps.emplace_back(translate::NoteJump{pc_, target});
 
-  block_.end = resolved(fixed, true, !is_indirect || is_predicted);
-  if (!is_indirect) return;
-  block_.end.target = target;
+  const auto exit_for = [&](bool is_foreseen) {
+    Exit exit = resolved(fixed, true, is_foreseen);
+    if (is_indirect) exit.target = target;
+    if (!is_profiled()) return exit;
+    const auto length = static_cast<std::uint8_t>(next - pc_);
+    exit.reports.push_back({{.pc = pc_, .kind = kind_of_jump(in), .length = length},
+                            target,
+                            steps_.read(stack_pointer_register)});
+    return exit;
+  };
+  block_.end = exit_for(!is_indirect || is_predicted);
   if (!is_predicted) return;
-  Exit mispredicted = resolved(fixed, true, false);
-  mispredicted.target = target;
   block_.steps.emplace_back(
-      ExitIf{{Relation::equal, Width::word, foreseen, constant(0)}, mispredicted});
+      ExitIf{{Relation::equal, Width::word, foreseen, constant(0)}, exit_for(false)});
 }
 
 void BlockWriter::count_retired() {

@@ -44,15 +44,19 @@ class BlockWriter {
   /// The functions that return a bool say whether the block goes on, at `pc_`.
   bool add_instruction(const Decoded& entry);
   void add_fetch(Address address);
-  [[nodiscard]] bool is_translatable(const Decoded& entry) const;
+  bool is_translatable(const Decoded& entry);
   void add_guards(const Instruction& in);
-  bool add_computation(const Instruction& in);
-  void add_access(const Instruction& in);
+  /// These two return the cycle in which the next instruction is due.
+  Cycle add_computation(const Instruction& in);
+  Cycle add_access(const Instruction& in);
   bool add_branch(const Instruction& in, Address next);
   /// Updates the branch's counter, and leaves unless it goes as `usual` does, and was foreseen.
   void add_bimodal_exits(const Instruction& in, Address next, bool usual);
   void add_jump(const Instruction& in, Address next);
   void count_retired();
+  /// For the profile: the instruction at `pc_` issued in cycle `now_`, and the next may in `next`.
+  [[nodiscard]] translate::Report retirement(Cycle next, Cycle bubbles) const;
+  [[nodiscard]] bool is_profiled() const { return path_.core.account.profile.is_on(); }
 
   /// Before the instruction at `pc_`, in cycle `now_`.
   Exit here(std::optional<translate::Reason> stop);
@@ -67,6 +71,7 @@ class BlockWriter {
   Address start_pc_;
   Address pc_;
   Cycle now_ = 0;
+  Cycle due_ = 0;  ///< When the instruction at `pc_` would issue if its operands were ready.
   Scoreboard scoreboard_;
   translate::Tally tally_{};
   /// The lines that need no EnterLine: all so far, or with LRU the latest, until a unified access.

@@ -9,6 +9,8 @@ namespace sealsim::riscv {
 void Hart::issue_translated(Cycle limit) {
   using enum translate::Reason;
   do {
+    if (profile_.is_on()) [[unlikely]]
+      profile_.begin(pc_, fast_.stack_pointer());
     const translate::Stop& stop = translated_->run(pc_, time_.now(), limit);
     if (stop.now != time_.now()) charge_translated(stop);
     if (stop.reason == access) {
@@ -54,6 +56,7 @@ inline bool Hart::serve_access() {
 
   const unsigned length = length_of(entry.word);
   ++core_.fetch_route.counts.reads;
+  profile_.site = {pc_, fast_.stack_pointer()};
   Value value = fast_.regs[in.rs2];
   const std::span bytes(reinterpret_cast<std::uint8_t*>(&value), size);
   const Status status = data_.access_beyond_coupled(is_load(in.op) ? Command::read : Command::write,

@@ -85,10 +85,6 @@ Status MemoryPort::access(Command command, Address address, std::span<std::uint8
     memory->access({.command = command, .address = address, .data = data});
     return Status::ok;
   }
-  if (profile_.is_on()) [[unlikely]] {
-    profile_.site.data = address;
-    if (route_.misses(address)) profile_.data_miss(profile_.site, command);
-  }
   return access_beyond_coupled(command, address, data, privilege);
 }
 
@@ -104,6 +100,10 @@ Status MemoryPort::pass_data(Command command, Address address, std::span<std::ui
 
 Status MemoryPort::access_beyond_coupled(Command command, Address address,
                                          std::span<std::uint8_t> data, Privilege privilege) {
+  if (profile_.is_on()) [[unlikely]] {
+    profile_.site.data = address;
+    if (route_.misses(address)) profile_.data_miss(profile_.site, command);
+  }
   auto [action, line] = route_.look_up(command, address);
   const bool passes = action == CacheLookup::Action::pass;
   if (passes && line == nullptr) return pass_data(command, address, data, privilege);

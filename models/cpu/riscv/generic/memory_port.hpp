@@ -30,7 +30,7 @@ class MemoryPort {
   /// `data` lies within an aligned doubleword.
   Status access(Command command, Address address, std::span<std::uint8_t> data,
                 Privilege privilege);
-  /// The same for an address that lies in no tightly coupled memory, while there is no profile.
+  /// The same for an address that lies in no tightly coupled memory.
   Status access_beyond_coupled(Command command, Address address, std::span<std::uint8_t> data,
                                Privilege privilege);
   Status maintain(CachePort::Maintenance operation, Address address);

@@ -17,7 +17,7 @@ translate::CoreLayout layout_of(FastPath& path) {
   // With a unified cache, the range grows as code is decoded.
   if (path.watched.size != 0 || path.fetch_cache == path.data_cache)
     data.watched_in_cache = &path.watched;
-  return {path.regs.data(), data, path.fetch_cache, &path.core.jumps};
+  return {path.regs.data(), data, path.fetch_cache, &path.core.jumps, &path.core.account.profile};
 }
 
 }  // namespace

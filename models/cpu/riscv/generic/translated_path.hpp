@@ -17,10 +17,10 @@ class TranslatedPath {
 
   explicit TranslatedPath(FastPath& path);
 
-  /// Only the handlers check PMP, and report to a profiler or a debugger.
+  /// Only the handlers check PMP, and stop for a debugger.
   [[nodiscard]] bool is_usable() const {
     return fits_in_tally_ && translator_.is_on() && !path_.checks_pmp &&
-           !path_.core.account.profile.is_on() && !path_.core.debug.is_attached();
+           !path_.core.debug.is_attached();
   }
 
   /// Runs blocks, perhaps none, as Translator::run does. Updates the registers and the scoreboard.

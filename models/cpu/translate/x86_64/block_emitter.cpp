@@ -29,14 +29,16 @@ void BlockEmitter::emit_block(Position start, const Block& block) {
   code_.add(x86::rax, clock);
   code_.cmp(x86::rax, code_.at(&frame_.limit, 8));
   code_.jge(side_exit(too_late));
+  const Exit profile_full{.to = start, .stop = Reason::cold};
+  if (frame_.core.is_profiled()) begin_reports(block, profile_full);
   for (const Step& step : block.steps) std::visit([this](const auto& each) { emit(each); }, step);
-  emit_exit(block.end, registers_);
+  emit_exit(block.end, registers_, unreported_);
 
   // Exits that lead to other blocks are taken more often, so they lie nearer.
   std::ranges::stable_partition(side_exits_, [](const SideExit& side) { return !side.exit->stop; });
   for (const SideExit& side : side_exits_) {
     code_.bind(side.label);
-    emit_exit(*side.exit, side.registers);
+    emit_exit(*side.exit, side.registers, side.unreported);
   }
   for (const LineSearch& search : line_searches_) {
     code_.bind(search.label);
@@ -52,11 +54,12 @@ void BlockEmitter::emit_block(Position start, const Block& block) {
 }
 
 asmjit::Label BlockEmitter::side_exit(const Exit& exit) {
-  side_exits_.push_back({code_.newLabel(), &exit, registers_});
+  side_exits_.push_back({code_.newLabel(), &exit, registers_, unreported_});
   return side_exits_.back().label;
 }
 
-void BlockEmitter::emit_exit(const Exit& exit, RegisterCache registers) {
+void BlockEmitter::emit_exit(const Exit& exit, RegisterCache registers, Events unreported) {
+  if (frame_.core.is_profiled()) emit_exit_reports(exit, registers, unreported);
   if (exit.target) code_.mov(x86::rcx, registers.read(*exit.target, Width::doubleword));
   registers.write_back_for_exit();
   if (exit.cycles != 0) code_.add(clock, exit.cycles);

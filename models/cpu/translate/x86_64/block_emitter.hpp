@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -22,11 +23,13 @@ class BlockEmitter {
 
  private:
   using Label = asmjit::Label;
+  using Events = std::span<const ProfileEvent>;
 
   struct SideExit {
     Label label;
     const Exit* exit;
     RegisterCache registers;
+    Events unreported;
   };
   /// The detour of an access whose hint is wrong.
   struct LineSearch {
@@ -42,7 +45,7 @@ class BlockEmitter {
   void emit(const NoteJump& step);
   /// Where to jump to leave by `exit`, with the registers as they are now.
   Label side_exit(const Exit& exit);
-  void emit_exit(const Exit& exit, RegisterCache registers);
+  void emit_exit(const Exit& exit, RegisterCache registers, Events unreported);
   void emit_indirect_jump(Position to);
   void emit_return(const ExitRecord& record);
   void emit_counts(const Tally& tally);
@@ -71,10 +74,23 @@ class BlockEmitter {
   void emit_load(const Access& step, const x86::Gpq& value, const x86::Mem& bytes);
   void emit_store(const Access& step, const x86::Gpq& value, const x86::Mem& bytes);
 
+  // emit_reports.cpp
+  /// Leaves by `full` unless the profile has room for a block's events.
+  void begin_reports(const Block& block, const Exit& full);
+  void emit(const Report& step);
+  void emit_exit_reports(const Exit& exit, RegisterCache& registers, Events unreported);
+  void emit_stretch(Events first, Events second);
+  void emit_event(const Report& report, RegisterCache& registers);
+  /// Leaves the place of a new event in rax.
+  void emit_append(ProfileEvent::Kind kind);
+
   Frame& frame_;
   std::uint8_t* origin_;
   Assembler code_;
   RegisterCache registers_;
+  /// The fixed events that the steps so far have yet to report. They lie in one array for the
+  /// block.
+  Events unreported_;
   std::vector<SideExit> side_exits_;
   std::vector<LineSearch> line_searches_;
   std::map<std::array<Tally::value_type, counts_per_vector>, Label> count_vectors_;

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <deque>
 #include <tuple>
+#include <vector>
 
 #include "cpu/translate/host_code.hpp"
 
@@ -44,6 +45,8 @@ struct Frame {
   /// and puts the line in rcx and in the hints. Keeps rax, the address, and rdx.
   const void* find_line = nullptr;
   std::deque<ExitRecord> exits;
+  std::deque<ProfileStretch> stretches;
+  std::deque<std::vector<ProfileEvent>> stretch_events;
   CachePort::Line no_line;
   /// For an associative data cache: the line that last held such an address.
   std::array<CachePort::Line*, 4096> hints{};

@@ -65,6 +65,8 @@ class Code final : public HostCode {
   void clear() override {
     next_ = first_block_;
     frame_.exits.clear();
+    frame_.stretches.clear();
+    frame_.stretch_events.clear();
   }
 
   OpenLink run(EntryPoint entry, Cycle limit, Stop& stop) override {
