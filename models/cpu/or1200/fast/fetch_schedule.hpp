@@ -15,11 +15,10 @@ struct FetchSchedule {
   Cycle lookup = 0;
   /// When the word of a miss arrives, once the bus has been asked for it.
   Cycle word_at = never;
-  /// Whether the lookup directly follows a hit. If so, no pause can call a miss off.
+  /// Whether the lookup directly follows a hit. If so, a pause cannot cancel a miss (rule F6).
   bool follows_hit = false;
 
-  /// Looks nothing up before `cycle`.
-  void rest_until(Cycle cycle) {
+  void delay_lookup_until(Cycle cycle) {
     lookup = std::max(lookup, cycle);
     follows_hit = false;
   }

@@ -175,7 +175,7 @@ bool InstructionStepper::step_branch() {
   begin_step();
   if (turns_now) turn_to(target);
   if (stages_.fetch_waits_for_access && schedule_.lookup > now_)
-    schedule_.rest_until(now_ + 2);  // Rule B3.
+    schedule_.delay_lookup_until(now_ + lookup_restart_delay);  // Rule B3.
   if (!await_word()) return false;
 
   if (taken) {
@@ -231,7 +231,7 @@ bool InstructionStepper::step_access() {
   const Instruction& in = stages_.execute.instruction;
   const Op op = in.op;
   const bool precedes_branch = is_branch(stages_.decode.op());
-  // Ahead of a branch, the fetch pauses (rule B3), and may call off a miss (rule F6).
+  // Ahead of a branch, the fetch pauses (rule B3), and may cancel a miss (rule F6).
   if (precedes_branch && !schedule_.follows_hit && schedule_.lookup <= now_ + 1 &&
       (schedule_.word_at != never || !wanted_->is_cached())) {
     return false;
@@ -351,7 +351,7 @@ void InstructionStepper::fetch_until(Cycle end) {
   const bool pauses = is_branch(stages_.decode.op());
   for (;;) {
     // Rule B3: no lookup starts after the access's second cycle.
-    if (pauses && schedule_.lookup > step_began_ + 1) schedule_.rest_until(end + 1);
+    if (pauses && schedule_.lookup > step_began_ + 1) schedule_.delay_lookup_until(end + 1);
     if (schedule_.word_at == never) {
       if (schedule_.lookup >= end) break;
       if (!wanted_->is_cached()) {
@@ -394,12 +394,12 @@ void InstructionStepper::fetch_until(Cycle end) {
 bool InstructionStepper::receive_word() {
   if (schedule_.word_at != never) {
     schedule_.word_at = never;
-    schedule_.rest_until(fetch_.bus().last_word() + 2);  // Rule F3.
+    schedule_.delay_lookup_until(fetch_.bus().last_word() + lookup_restart_delay);  // Rule F3.
     return false;
   }
   fetch_.note_hit();
   schedule_.follows_hit = !is_branch(stages_.decode.op());
-  schedule_.lookup = now_ + (schedule_.follows_hit ? 1 : 2);  // Rules F1 and F2.
+  schedule_.lookup = now_ + (schedule_.follows_hit ? 1 : lookup_restart_delay);  // Rules F1 and F2.
   return true;
 }
 
@@ -419,7 +419,7 @@ void InstructionStepper::fetch_next() {
 
 void InstructionStepper::turn_to(std::uint32_t address) {
   if (!same_page(schedule_.address, address)) {
-    schedule_.rest_until(now_ + 2);  // Rule F4.
+    schedule_.delay_lookup_until(now_ + lookup_restart_delay);  // Rule F4.
     code_.drop_if_large();
   }
   schedule_.address = address;

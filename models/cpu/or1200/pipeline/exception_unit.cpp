@@ -14,7 +14,7 @@ void ExceptionUnit::raise(const Cause& cause, Cycle now) {
   cause_ = cause;
   const Exception exception = cause.exception;
   if (exception == Exception::alarm && alarm_) {
-    // An alarm that comes after its data were used knows the address better than the pipeline.
+    // A late alarm interrupts an unrelated instruction, so the address has to be the alarm's own.
     if (cause.is_interrupt) cause_.address = static_cast<std::uint32_t>(alarm_->address);
     alarm_reason_ = alarm_->reason;
     alarm_.reset();
@@ -38,9 +38,10 @@ void ExceptionUnit::raise(const Cause& cause, Cycle now) {
                   .handler = vector_},
                  machine_.regs.gpr[stack_pointer_register], machine_.system.claim_rise(exception));
 
-  // No instruction limit can end a run in which the handlers' first instructions fail in turn.
+  // If each handler's first instruction raises another exception, nothing retires, and so no
+  // instruction limit would end the run.
   const bool has_progressed =
-      std::exchange(retired_then_, machine_.core.retired()) != machine_.core.retired();
+      std::exchange(retired_at_last_exception_, machine_.core.retired()) != machine_.core.retired();
   in_a_row_ = has_progressed ? 1 : in_a_row_ + 1;
   if (in_a_row_ > longest_chain) {
     machine_.simulation.stop(now, StopReason::fault,
@@ -64,12 +65,13 @@ void ExceptionUnit::continue_flush(Cycle now, bool fetch_answered) {
   holds_fetch_ = is_redirecting(now) && (was_held || fetch_answered);
   if (now == raised_at_) return;
 
-  if (!mode_is_changed_) {
+  if (!mode_is_changed_) {  // Rule X1.
     machine_.system.enter_handler(cause_.in_delay_slot, now);
     mode_is_changed_ = true;
   }
   if (redirect_until_ == never && (was_held || fetch_answered)) {
-    redirect_until_ = now + (cause_.exception == Exception::trap ? 1 : 3);
+    redirect_until_ =
+        now + (cause_.exception == Exception::trap ? flush_cycles_after_trap : flush_cycles);
   }
 }
 

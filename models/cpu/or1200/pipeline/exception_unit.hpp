@@ -31,7 +31,8 @@ class ExceptionUnit {
   void raise(const Cause& cause, Cycle now);
   /// Turns the fetch to `address` in the same way, for a debugger, and takes no exception.
   void redirect(std::uint32_t address, Cycle now);
-  /// Whether the fetch address is held at vector(), and all that is fetched is thrown away.
+  /// Whether the fetch address is held at vector(), and all that is fetched is thrown away
+  /// (rule X2).
   [[nodiscard]] bool is_redirecting(Cycle now) const { return now <= redirect_until_; }
   [[nodiscard]] std::uint32_t vector() const { return vector_; }
   [[nodiscard]] bool holds_fetch() const { return holds_fetch_; }
@@ -64,7 +65,7 @@ class ExceptionUnit {
   std::uint32_t vector_ = 0;
   Cycle raised_at_ = 0;
   Cycle redirect_until_ = -1;  ///< `never` until the fetch that was under way has been answered.
-  std::uint64_t retired_then_ = 0;
+  std::uint64_t retired_at_last_exception_ = 0;
   int in_a_row_ = 0;  ///< Exceptions with no instruction between them.
   bool mode_is_changed_ = true;
   bool holds_fetch_ = false;

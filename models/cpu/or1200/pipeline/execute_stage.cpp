@@ -52,16 +52,17 @@ void Pipeline::plan_step(Cycle first_cycle) {
 }
 
 void Pipeline::wait_for_accumulator() {
-  // The stall that l.macrc asks for from the decode stage also holds a divide ahead of it.
+  // Rule E4. l.macrc stalls the pipeline from the decode stage on, and so holds a divide too.
   if (stages_.execute.op() == Op::macrc) {
-    step_.ready_at = std::max({step_.ready_at, product_ready_at_, accumulate_retired_ + 3});
+    step_.ready_at =
+        std::max({step_.ready_at, product_ready_at_, accumulate_retired_ + accumulator_read_delay});
   } else if (is_divide(stages_.execute.op()) && stages_.decode.op() == Op::macrc) {
     step_.ready_at = std::max(step_.ready_at, product_ready_at_);
   }
 }
 
 void Pipeline::begin_spr_access() {
-  ++step_.ready_at;
+  ++step_.ready_at;  // Rule E2.
   const bool writes = stages_.execute.op() == Op::mtspr;
   // As in the OR1200, a user may read every register, and writes none.
   if (writes && !machine_.system.mode().has(Mode::supervisor)) return;
@@ -81,8 +82,8 @@ void Pipeline::watch_for_loop() {
                      machine_.core.place_of(stages_.execute.pc), exceptions_.history()));
   }
   if (is_access(op)) {
-    const auto address =
-        data_.memory_behind(effective_address(stages_.execute.instruction, machine_.regs));
+    const auto address = data_.physical_memory_address(
+        effective_address(stages_.execute.instruction, machine_.regs));
     if (!address) {
       loop_watch_.give_up(now_);
     } else if (is_store(op)) {
@@ -119,7 +120,8 @@ Exception Pipeline::late_exception() {
       writes_overflow(op)) {
     return Exception::range;
   }
-  // An interrupt returns to what is in the decode stage, which next to a jump would lose it.
+  // Rule X3. An interrupt returns to the instruction in the decode stage, so next to a taken
+  // branch, the jump would be lost.
   if (step_.is_taken || stages_.follows_taken_branch || exceptions_.awaits_handler()) {
     return Exception::none;
   }
@@ -131,7 +133,8 @@ void Pipeline::write_system_registers() {
   const bool is_first_cycle = now_ == step_.first_cycle;
   if (stages_.execute.op() == Op::rfe && is_first_cycle) machine_.system.leave_handler(now_);
   if (!step_.writes_spr || !step_.spr) return;
-  // An l.mtspr writes in every cycle that it spends in the stage, which a moving register shows.
+  // An l.mtspr writes in every cycle of its step. That matters for registers that change by
+  // themselves, as the timer's do.
   const Spr spr = *step_.spr;
   if (spr.group == SprGroup::fetch_cache) {
     fetch_.invalidate(step_.value);

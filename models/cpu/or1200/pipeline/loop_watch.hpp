@@ -1,5 +1,5 @@
-// Finds a guest that can never get anywhere: one that comes back to the very same state while
-// nothing outside it can change. It looks now and then, for a short while, to cost next to nothing.
+// Detects an endless loop: the guest returns to the same registers and memory, while no interrupt
+// or other master can change them. To cost little, it watches only a short stretch now and then.
 #pragma once
 
 #include <cstdint>
@@ -22,7 +22,7 @@ class LoopWatch {
   bool is_stuck(std::uint32_t pc, std::uint32_t successor, Cycle now);
   /// Call it before memory is written.
   void note_store(std::uint32_t address);
-  /// The guest has done something whose outcome may differ next time.
+  /// Ends this look, since the guest has done something whose outcome may differ next time.
   void give_up(Cycle now);
 
  private:
@@ -45,7 +45,7 @@ class LoopWatch {
   Cycle next_look_ = shortest_pause;
   int instructions_seen_ = 0;
   std::optional<State> first_;
-  std::map<std::uint32_t, std::uint32_t> first_words_;  ///< Of all that were stored to since.
+  std::map<std::uint32_t, std::uint32_t> first_words_;  ///< What each word that was stored to held.
 };
 
 }  // namespace sealsim::or1200

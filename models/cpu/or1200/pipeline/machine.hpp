@@ -10,12 +10,14 @@
 #include "cpu/or1200/isa/exception.hpp"
 #include "cpu/or1200/isa/instruction.hpp"
 #include "cpu/or1200/isa/semantics.hpp"
+#include "cpu/or1200/pipeline/timing_rules.hpp"
 #include "cpu/or1200/units/qmem.hpp"
 #include "cpu/or1200/units/system_registers.hpp"
 
 namespace sealsim::or1200 {
 
-/// The contents of a pipeline stage: a copy, since a line can go before its instructions execute.
+/// The contents of a pipeline stage. It is a copy, since the cache may evict a line before its
+/// instructions execute.
 struct Slot {
   Instruction instruction{};
   std::uint32_t pc = 0;
@@ -28,23 +30,7 @@ struct Slot {
   [[nodiscard]] bool is_bubble() const { return op() == Op::bubble; }
 };
 
-/// From the cycle in which either side wants the bus to the one in which it requests it.
-inline constexpr Cycle request_delay = 2;
-
-// How many cycles an instruction stays in the execute stage beyond its first.
-inline constexpr Cycle multiply_wait = 4;
-inline constexpr Cycle divide_wait = 34;
-inline constexpr Cycle divide_by_zero_wait = 2;
-/// From the start of an l.mac until its product is in the accumulator.
-inline constexpr Cycle product_delay = 5;
-
-constexpr Cycle arithmetic_wait(Op op, const Instruction& in, const Registers& regs) {
-  if (is_divide(op)) return regs.gpr[in.b] == 0 ? divide_by_zero_wait : divide_wait;
-  if (is_multiply(op)) return multiply_wait;
-  return is_single_cycle(op) ? 0 : 1;
-}
-
-/// For a taken jump or branch. Nothing if it is conditional.
+/// How the profile and the jump history class a taken branch. They leave out conditional ones.
 constexpr std::optional<ProfileEvent::Kind> kind_of_jump(Op op, const Instruction& in) {
   using enum ProfileEvent::Kind;
   if (op == Op::bf || op == Op::bnf) return std::nullopt;
@@ -61,6 +47,7 @@ struct DataTranslation {
   Exception fault = Exception::none;
 };
 
+/// The registers, and the ways to memory and to the statistics.
 struct Machine {
   ProcessorCore& core;
   Qmem qmem;
@@ -111,7 +98,7 @@ struct Machine {
       profile.stall_for_fetch_ahead(address, cycles, waits);
     add_to_stack(Stall::fetch, cycles, waits);
   }
-  /// Most transfers wait for nothing but the memory.
+  /// Most transfers have no `waits`, and their stall need not be split among causes.
   void add_to_stack(Stall rest, Cycle cycles, Waits& waits) {
     if ((waits.bus | waits.cipher | waits.counter | waits.tag | waits.tree) == 0) {
       core.cpi_stack.add(rest, cycles);
@@ -120,7 +107,7 @@ struct Machine {
     }
   }
 
-  /// Reads a word as a load would find it, in no time. What is not there reads as zero.
+  /// Reads a word as a load would find it, in no time. An unmapped address reads as zero.
   [[nodiscard]] std::uint32_t peek(std::uint32_t address) {
     std::array<std::uint8_t, 4> bytes{};
     const Request request{.address = address, .data = bytes};

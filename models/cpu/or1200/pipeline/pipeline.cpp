@@ -59,18 +59,18 @@ void Pipeline::charge_open_stall(Cycle end) {
   }
   start_transfers();
 
-  // The fetch unit answers for one address and is given the next, before anything else is known.
+  // The fetch: the unit answers for its address, and is given the next one.
   const FetchUnit::Answer answer = fetch_.answer(now_);
   const std::uint32_t next_address = next_fetch_address(answer);
   Exception fetch_fault = fetch_.translation_fault(next_address);
   if (fetch_fault == Exception::none) fetch_fault = answer.error;
   const bool answered = answer.has_word || fetch_fault != Exception::none;
-  const bool saves = answered && !stages_.fetched && !exceptions_.is_redirecting(now_);
-  if (saves) stages_.fetched = fetched_slot(answer.has_word, fetch_fault);
+  const bool keeps_word = answered && !stages_.fetched && !exceptions_.is_redirecting(now_);
+  if (keeps_word) stages_.fetched = fetched_slot(answer.has_word, fetch_fault);
   const std::uint32_t unanswered_address = fetch_.address();
   const bool fetch_is_steady = fetch_.end_cycle(now_, fetch_demand(next_address, answer.given()));
 
-  // A load or store that is done moves on even with no word to follow it.
+  // The execute stage: whether its instruction retires (rules E1 and E3), fails or stalls.
   Exception exception = early_exception();
   const bool is_aborted = exception != Exception::none && exception != Exception::trap;
   const bool moves =
@@ -92,6 +92,7 @@ void Pipeline::charge_open_stall(Cycle end) {
   }
   write_system_registers();
 
+  // The end of the cycle: the stages move on, or are emptied.
   const Instruction executed = stages_.execute.instruction;
   const bool fences = moves && is_fence();
   if (exception != Exception::none) {
@@ -101,15 +102,16 @@ void Pipeline::charge_open_stall(Cycle end) {
   }
   const bool is_flushing = exceptions_.end_cycle(now_, answered);
 
+  // What follows is the simulator's business, and no part of the RTL.
   if (moves && executed.op == Op::hook) run_hook(executed.immediate);
   if (fences) now_ = machine_.core.await_posted_writes(now_ + 1) - 1;
   ProgramWatch& watch = machine_.core.watch;
   if (watched) watch.note_retired(*watched, now_);
   if (moves && machine_.core.retired() >= watch.count_due()) watch.note_count(now_);
   ++now_;
-  if (!moves && !saves && !is_flushing && fetch_is_steady &&
+  if (!moves && !keeps_word && !is_flushing && fetch_is_steady &&
       was_waiting == stages_.fetch_waits_for_access) {
-    skip_quiet_cycles();
+    skip_idle_cycles();
   }
 }
 
@@ -121,14 +123,14 @@ void Pipeline::stop(StopReason reason, std::string message) {
 void Pipeline::start_transfers() {
   const bool data_due = data_.next_transfer() <= now_;
   const bool fetch_due = fetch_.bus().has_request();
-  if (data_due) data_.transfer(now_);
+  if (data_due) data_.transfer(now_);  // The data side wins a tie.
   if (fetch_due) fetch_.bus().issue(now_, fetch_.address());
   if (data_due || fetch_due) account_.look_ahead();
 }
 
 bool Pipeline::is_ready() {
   if (now_ < ready_at() || step_.awaits_host) return false;
-  // These two pass over many cycles at once, in which no transfer of the core's may be due.
+  // Emptying the caches and a fence each skip many cycles, so the core's own transfers end first.
   const bool empties_caches = stages_.execute.op() == Op::hook &&
                               stages_.execute.instruction.immediate == hook::empty_caches;
   return (!empties_caches && !is_fence()) ||
@@ -144,14 +146,14 @@ bool Pipeline::is_fence() const {
 
 std::uint32_t Pipeline::next_fetch_address(const FetchUnit::Answer& answer) const {
   if (exceptions_.is_redirecting(now_)) return exceptions_.vector();
-  if (drops_fetch()) return step_.value;
-  // A word that finds the previous one still waiting is fetched again.
+  if (drops_next_word()) return step_.value;
+  // Rule F5: a word that comes while another is held is fetched again.
   if (!answer.given() || (answer.has_word && stages_.fetched)) return fetch_.address();
   return step_.is_taken ? step_.value : fetch_.address() + 4;
 }
 
 FetchUnit::Demand Pipeline::fetch_demand(std::uint32_t address, bool answered) const {
-  // Nothing is fetched past a delay slot until its branch has reached the execute stage.
+  // Rules F2 and B3: nothing is fetched past a delay slot until its branch executes.
   const bool pauses =
       (answered && is_branch(stages_.decode.op())) || stages_.fetch_waits_for_access;
   const auto names = [this](SprGroup group) { return step_.spr && step_.spr->group == group; };
@@ -166,7 +168,7 @@ FetchUnit::Demand Pipeline::fetch_demand(std::uint32_t address, bool answered) c
 
 Slot Pipeline::fetched_slot(bool has_word, Exception fault) {
   const std::uint32_t pc = fetch_.address();
-  if (drops_fetch() || stages_.decode.op() == Op::rfe) return {.pc = pc};
+  if (drops_next_word() || stages_.decode.op() == Op::rfe) return {.pc = pc};
   if (fault != Exception::none || !has_word) return {.pc = pc, .fault = fault};
   const std::uint32_t word = fetch_.take_word();
   return {.instruction = decode(word), .pc = pc, .word = word};
@@ -197,17 +199,17 @@ void Pipeline::charge_stall(std::uint32_t awaited, Cycle cycles) {
   } else if (now_ >= ready_at()) {
     // The word behind an l.rfe is dropped, and a taken branch waits only for its target's.
     if (stages_.decode.op() == Op::rfe) awaited = stages_.decode.pc;
-    fetch_.charge(drops_fetch() ? step_.value : awaited, cycles);
+    fetch_.charge(drops_next_word() ? step_.value : awaited, cycles);
   } else if (!data_.is_busy()) {  // The data unit keeps its own account.
     account_.add(Stall::execute, cycles);
   }
 }
 
-void Pipeline::skip_quiet_cycles() {
-  // SPR accesses, hooks, fences and the start of any step may act in cycles of their own choosing.
+void Pipeline::skip_idle_cycles() {
+  // SPR accesses, hooks and fences may act in any cycle, and so may any step in its first two.
   if (step_.spr || stages_.execute.op() == Op::hook || is_fence() || now_ <= step_.first_cycle + 1)
     return;
-  Cycle until = std::min({account_.horizon(), fetch_.bus().quiet_until(), data_.next_transfer()});
+  Cycle until = std::min({account_.horizon(), fetch_.bus().next_change(), data_.next_transfer()});
   if (ready_at() >= now_) until = std::min(until, ready_at());
   if (until <= now_) return;
   charge_stall(fetch_.address(), until - now_);

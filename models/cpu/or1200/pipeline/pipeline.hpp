@@ -72,7 +72,8 @@ class Pipeline {
   void advance(std::uint32_t unanswered_address);
   /// `awaited` is the address that the fetch unit has to answer for.
   void charge_stall(std::uint32_t awaited, Cycle cycles);
-  void skip_quiet_cycles();
+  /// After a cycle that changed nothing, moves on to the next in which something can happen.
+  void skip_idle_cycles();
 
   // In execute_stage.cpp.
   void begin_step();
@@ -82,7 +83,9 @@ class Pipeline {
   void begin_spr_access();
   void watch_for_loop();
   void call_host();
+  /// An exception that is known before the instruction retires.
   [[nodiscard]] Exception early_exception() const;
+  /// One that follows the instruction: a system call, an overflow or an interrupt.
   [[nodiscard]] Exception late_exception();
   void write_system_registers();
   void retire();
@@ -96,8 +99,8 @@ class Pipeline {
   [[nodiscard]] Cycle ready_at() const {
     return data_.is_busy() ? data_.done_at() : step_.ready_at;
   }
-  /// A branch whose delay slot is late has to wait for it, and turns the fetch only then.
-  [[nodiscard]] bool drops_fetch() const {
+  /// Rules B1, B2 and B4.
+  [[nodiscard]] bool drops_next_word() const {
     return stages_.execute.op() == Op::rfe || (step_.is_taken && !stages_.decode.is_bubble());
   }
 

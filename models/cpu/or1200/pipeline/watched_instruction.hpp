@@ -34,7 +34,7 @@ inline bool is_watched(const Machine& machine, const Slot& slot) {
          (watch.covers(slot.pc) && !slot.is_bubble());
 }
 
-/// For one that is watched.
+/// What the ProgramWatch is told of an instruction for which is_watched() holds.
 inline WatchedInstruction watched_instruction(Machine& machine, const Slot& slot) {
   const Instruction& in = slot.instruction;
   const Registers& regs = machine.regs;

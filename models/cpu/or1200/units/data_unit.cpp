@@ -24,16 +24,16 @@ enum ControlIndex : std::uint8_t { flush_line = 2, invalidate_line = 3, write_ba
 
   const bool translated = machine_.system.mode().has(Mode::data_mmu);
   if (translated) fault_ = translate();
-  // The cache waits a cycle for the TLB. The bus interface takes that long anyway.
+  // Rule D6. With the cache off, the translation is hidden in the delay of the bus request.
   const Cycle begun = translated ? now + 1 : now;
   if (fault_ != Exception::none) {
     done_at_ = begun;
   } else if (machine_.qmem.range.contains(address_)) {
     access_qmem(begun);
   } else if (cache_is_on()) {
-    access_cache(std::max(begun, cache_free_at_) + 1);
+    access_cache(std::max(begun, cache_free_at_) + 1);  // Rules D1 and D5.
   } else {
-    go_to_bus(now);
+    go_to_bus(now);  // Rule D4.
   }
 }
 
@@ -51,9 +51,10 @@ void DataUnit::start_control(std::uint32_t spr_index, std::uint32_t address, Cyc
   begin(Job::control, now);
   address_ = virtual_address_ = address;
   maintenance_ = index == flush_line ? write_back_and_invalidate : write_back;
+  // Rule D7.
   const Cycle compare_cycle = std::max(now, cache_free_at_) + 1;
   if (line != nullptr && line->dirty) {
-    schedule(Next::flush, compare_cycle + 1 + request_delay);
+    plan(Transfer::flush, compare_cycle + 1 + request_delay);
   } else if (line != nullptr && index == flush_line) {
     cache_->maintain(invalidate, *line, now);
     done_at_ = compare_cycle + 2;
@@ -64,11 +65,11 @@ void DataUnit::start_control(std::uint32_t spr_index, std::uint32_t address, Cyc
 
 [[gnu::flatten]] void DataUnit::transfer(Cycle now) {
   if (buffer_.next_issue() <= now) buffer_.issue(now);
-  if (own_transfer() <= now) transfer_own(now);
-  schedule(next_, next_at_);
+  if (planned_transfer_cycle() <= now) make_planned_transfer(now);
+  plan(planned_, planned_at_);
 }
 
-std::optional<std::uint32_t> DataUnit::memory_behind(std::uint32_t address) const {
+std::optional<std::uint32_t> DataUnit::physical_memory_address(std::uint32_t address) const {
   const Tlb::Translation place =
       machine_.system.mode().has(Mode::data_mmu)
           ? machine_.system.data_tlb().translate(address, Tlb::supervisor_read)
@@ -80,6 +81,7 @@ std::optional<std::uint32_t> DataUnit::memory_behind(std::uint32_t address) cons
 
 void DataUnit::charge_until(Cycle now) {
   const Cycle until = std::min(now, done_at_);
+  // A hit takes one extra cycle too, so the first is not charged to memory.
   if (charged_until_ == started_at_ && until > charged_until_) {
     machine_.core.account.add(Stall::execute, 1);
     ++charged_until_;
@@ -95,7 +97,7 @@ void DataUnit::charge_until(Cycle now) {
   charge_until(now);
   const Op op = instruction_.op;
   if (job_ == Job::control) {
-    cache_free_at_ = now + 2;
+    cache_free_at_ = now + control_end_delay;
   } else if (fault_ == Exception::none && is_load(op)) {
     machine_.regs.gpr[instruction_.d] = loaded_;
     ++machine_.core.loads;
@@ -142,16 +144,16 @@ void DataUnit::access_cache(Cycle compare_cycle) {
   } else if (action == CacheLookup::Action::use_line) {
     done_at_ = compare_cycle;
   } else {
-    schedule(cache_->displaces_dirty(address_) ? Next::write_back : Next::fill,
-             compare_cycle + request_delay);
+    plan(cache_->displaces_dirty(address_) ? Transfer::write_back : Transfer::fill,
+         compare_cycle + request_delay);
   }
 }
 
 void DataUnit::go_to_bus(Cycle wanted_from) {
   if (buffer_.exists() && is_store(instruction_.op)) {
-    schedule(Next::buffer, wanted_from);
+    plan(Transfer::buffer, wanted_from);
   } else {
-    schedule(Next::single, wanted_from + request_delay);
+    plan(Transfer::single, wanted_from + request_delay);
   }
 }
 
@@ -166,57 +168,60 @@ void DataUnit::use_line(CachePort::Line& line) {
   }
 }
 
-void DataUnit::schedule(Next next, Cycle at) {
-  next_ = next;
-  next_at_ = at;
-  next_transfer_ = std::min(own_transfer(), buffer_.next_issue());
+void DataUnit::plan(Transfer transfer, Cycle at) {
+  planned_ = transfer;
+  planned_at_ = at;
+  next_transfer_ = std::min(planned_transfer_cycle(), buffer_.next_issue());
 }
 
-Cycle DataUnit::own_transfer() const {
-  if (next_ == Next::nothing) return never;
-  return next_ == Next::buffer ? buffer_.room_at(next_at_) : buffer_.drained_at(next_at_);
+Cycle DataUnit::planned_transfer_cycle() const {
+  if (planned_ == Transfer::nothing) return never;
+  return planned_ == Transfer::buffer ? buffer_.room_at(planned_at_)
+                                      : buffer_.drained_at(planned_at_);
 }
 
-void DataUnit::transfer_own(Cycle now) {
-  switch (std::exchange(next_, Next::nothing)) {
-    case Next::single: {
+void DataUnit::make_planned_transfer(Cycle now) {
+  switch (std::exchange(planned_, Transfer::nothing)) {
+    case Transfer::single: {
       const Response response = machine_.core.data_route.pass(request(now));
       loaded_ = load_value(instruction_.op, bytes_.data());
-      if (accept(response)) done_at_ = response.first_word;
+      if (note_response(response)) done_at_ = response.first_word;
       break;
     }
-    case Next::buffer:
+    case Transfer::buffer:
       buffer_.push(
           {pc_, address_, access_bytes(instruction_.op), bytes_, machine_.privilege(), now});
-      done_at_ = now + 1;
+      done_at_ = now + 1;  // Rule S1.
       break;
-    case Next::write_back: {
+    case Transfer::write_back: {
       const Response response = cache_->write_back_victims(address_, now);
-      if (accept(response)) schedule(Next::fill, response.last_word + 2 + request_delay);
+      if (note_response(response))
+        plan(Transfer::fill,
+             response.last_word + write_back_end_delay + request_delay);  // Rule D3.
       break;
     }
-    case Next::fill: {
+    case Transfer::fill: {
       const Response response = cache_->fill(address_, now, AccessKind::data, machine_.privilege());
-      if (!accept(response)) break;
+      if (!note_response(response)) break;
       use_line(*cache_->probe(address_));
-      // A load restarts with its own word, while a store is merged once the line is whole.
+      // Rule D2: a load needs only its own word, while a store is merged into the whole line.
       done_at_ = is_load(instruction_.op) ? response.first_word : response.last_word + 1;
-      cache_free_at_ = response.last_word + 3;
+      cache_free_at_ = response.last_word + fill_end_delay;
       break;
     }
-    case Next::flush: {
+    case Transfer::flush: {
       CachePort::Line* const line = controlled_line(*cache_, address_);
       const std::uint32_t wanted = (address_ % cache_->geometry().line_bytes) & ~3U;
       const auto response =
           line != nullptr ? cache_->maintain(maintenance_, *line, now, wanted) : std::nullopt;
       if (!response) {
         done_at_ = now;
-      } else if (accept(*response)) {
-        done_at_ = response->last_word + 2;
+      } else if (note_response(*response)) {
+        done_at_ = response->last_word + write_back_end_delay;
       }
       break;
     }
-    case Next::nothing:
+    case Transfer::nothing:
       break;
   }
 }
@@ -229,7 +234,7 @@ Request DataUnit::request(Cycle at) {
           .privilege = machine_.privilege()};
 }
 
-bool DataUnit::accept(const Response& response) {
+bool DataUnit::note_response(const Response& response) {
   if (std::exchange(used_bus_, true)) {
     waits_ += response.waits;
   } else {

@@ -1,5 +1,6 @@
 // The data side: translation, QMEM, the cache's controller and the store buffer. It works on one
-// instruction at a time, and leaves each transfer until its cycle, since a fetch may come first.
+// instruction at a time. A transfer is planned first and made in its cycle, since a fetch may have
+// to take the bus before it.
 #pragma once
 
 #include <algorithm>
@@ -28,17 +29,18 @@ class DataUnit {
   /// Likewise for a write to a cache-control register.
   void start_control(std::uint32_t spr_index, std::uint32_t address, Cycle now);
 
+  /// The cycle in which transfer() has to be called next, or `never`.
   [[nodiscard]] Cycle next_transfer() const { return next_transfer_; }
   void transfer(Cycle now);
 
   [[nodiscard]] bool is_busy() const { return job_ != Job::none; }
-  /// When the instruction may retire, or raises fault(); `never` until a transfer tells.
+  /// When the instruction may retire, or raises fault(); `never` until its transfer is made.
   [[nodiscard]] Cycle done_at() const { return done_at_; }
   [[nodiscard]] Exception fault() const { return fault_; }
   [[nodiscard]] std::uint32_t virtual_address() const { return virtual_address_; }
   [[nodiscard]] bool has_qmem(Cycle now) const { return now == qmem_cycle_; }
   /// The physical address, if it is known to be memory's and not a device's.
-  [[nodiscard]] std::optional<std::uint32_t> memory_behind(std::uint32_t address) const;
+  [[nodiscard]] std::optional<std::uint32_t> physical_memory_address(std::uint32_t address) const;
 
   /// Charges the job's stall cycles before `now`, as far as they have not been.
   void charge_until(Cycle now);
@@ -57,7 +59,7 @@ class DataUnit {
 
  private:
   enum class Job : std::uint8_t { none, access, control };
-  enum class Next : std::uint8_t { nothing, single, buffer, write_back, fill, flush };
+  enum class Transfer : std::uint8_t { nothing, single, buffer, write_back, fill, flush };
 
   [[nodiscard]] bool cache_is_on() const {
     return cache_ != nullptr && machine_.system.mode().has(Mode::data_cache);
@@ -71,12 +73,12 @@ class DataUnit {
   void access_cache(Cycle compare_cycle);
   void go_to_bus(Cycle wanted_from);
   void use_line(CachePort::Line& line);
-  void schedule(Next next, Cycle at);
-  [[nodiscard]] Cycle own_transfer() const;
-  void transfer_own(Cycle now);
+  void plan(Transfer transfer, Cycle at);
+  [[nodiscard]] Cycle planned_transfer_cycle() const;
+  void make_planned_transfer(Cycle now);
   [[nodiscard]] Request request(Cycle at);
   /// Returns whether the transfer succeeded, and otherwise makes its error the job's fault.
-  bool accept(const Response& response);
+  bool note_response(const Response& response);
 
   Machine& machine_;
   CachePort* cache_;
@@ -96,8 +98,8 @@ class DataUnit {
   bool used_bus_ = false;
   std::array<std::uint8_t, 4> bytes_{};  ///< As they cross the bus.
   std::uint32_t loaded_ = 0;
-  Next next_ = Next::nothing;
-  Cycle next_at_ = never;
+  Transfer planned_ = Transfer::nothing;
+  Cycle planned_at_ = never;
   Cycle started_at_ = 0;
   Cycle charged_until_ = 0;
   Cycle done_at_ = never;

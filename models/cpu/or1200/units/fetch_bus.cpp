@@ -45,7 +45,7 @@ FetchBus::Arrival FetchBus::take_words(Cycle now) {
   return {.words = received_ - before};
 }
 
-void FetchBus::follow(Cycle now, Want want, std::uint32_t address) {
+void FetchBus::advance_state(Cycle now, Want want, std::uint32_t address) {
   const bool word_arrived = latest_word_at_ == now;
   switch (state_) {
     case State::idle:
@@ -56,7 +56,7 @@ void FetchBus::follow(Cycle now, Want want, std::uint32_t address) {
       }
       break;
     case State::receiving: {
-      // Once the last word has been announced, the burst runs to its end.
+      // The bus signals the last word of a burst in advance. After that, it cannot be cut short.
       const bool can_stop = received_ - (word_arrived ? 1 : 0) < words_ - 1;
       if (received_ == words_) {
         state_ = State::idle;
@@ -75,7 +75,7 @@ void FetchBus::follow(Cycle now, Want want, std::uint32_t address) {
 }
 
 void FetchBus::abandon(Cycle now) {
-  // One more word carries the notice that the one after it is the last.
+  // Rule F6: the end is signalled with the next word, and the word after that is the last.
   const Cycle last_word = response_.word(std::min(received_ + 2, words_) - 1, words_);
   next_word_at_ = response_.ok() ? machine_.core.fetch_route.cache->abandon_fill(now, last_word)
                                  : response_.last_word;

@@ -1,5 +1,5 @@
 // The instruction side's bus interface. It asks for the bus two cycles after it is first wanted,
-// hands over words as they arrive, and cuts a burst short when nobody wants it any more.
+// hands over words as they arrive (rule F3), and cuts short a burst that is no longer wanted (F6).
 #pragma once
 
 #include <array>
@@ -33,11 +33,11 @@ class FetchBus {
   }
 
   void end_cycle(Cycle now, Want want, std::uint32_t address) {
-    if (want != Want::nothing || !is_idle()) follow(now, want, address);
+    if (want != Want::nothing || !is_idle()) advance_state(now, want, address);
   }
 
   /// While the demand stays as it is, nothing changes before this cycle.
-  [[nodiscard]] Cycle quiet_until() const {
+  [[nodiscard]] Cycle next_change() const {
     if (state_ == State::receiving || state_ == State::discarding) return next_word_at_;
     return is_idle() ? never : 0;
   }
@@ -56,8 +56,9 @@ class FetchBus {
   }
   [[nodiscard]] Cycle last_word() const { return response_.last_word; }
 
-  /// A fill installs its line at once. This says that it is new, and that no word has come yet.
-  [[nodiscard]] bool is_ahead_of_line() const {
+  /// The cache model installs a line when its fill is requested. This is true from then until the
+  /// first word arrives, and the line must not hit meanwhile.
+  [[nodiscard]] bool line_is_installed_early() const {
     return state_ == State::receiving && line_is_new_ && received_ == 0;
   }
   [[nodiscard]] bool is_filling(const CachePort::Line& line) const;
@@ -67,6 +68,7 @@ class FetchBus {
   [[nodiscard]] Waits& waits() { return response_.waits; }
 
  private:
+  /// While `discarding`, it waits for the end of a burst that it has cut short.
   enum class State : std::uint8_t { idle, requesting, receiving, discarding };
 
   void read_line(Cycle now, std::uint32_t pc) {
@@ -86,12 +88,12 @@ class FetchBus {
     next_word_at_ = response_.first_word;
   }
   Arrival take_words(Cycle now);
-  void follow(Cycle now, Want want, std::uint32_t address);
+  void advance_state(Cycle now, Want want, std::uint32_t address);
   void abandon(Cycle now);
 
   Machine& machine_;
   State state_ = State::idle;
-  bool was_wanted_ = false;
+  bool was_wanted_ = false;  ///< In the previous cycle. A request takes two such cycles.
   bool is_burst_ = false;
   bool line_is_new_ = false;
   std::uint32_t address_ = 0;

@@ -12,22 +12,24 @@ FetchUnit::FetchUnit(Machine& machine, std::uint32_t address)
 
 FetchUnit::Answer FetchUnit::answer(Cycle now) {
   const bool cache_on = cache_is_on();
-  const bool seeking = control_.state == State::lookup || control_.state == State::waiting;
-  const bool tags_count = seeking && !control_.tags_were_taken && !bus_.is_ahead_of_line();
-  matching_line_ =
-      tags_count ? cache_->probe(splice(control_.sought, control_.tags_read)) : nullptr;
+  const bool is_looking_up = control_.state == State::lookup || control_.state == State::waiting;
+  const bool tags_are_valid =
+      is_looking_up && !control_.tags_were_lent && !bus_.line_is_installed_early();
+  matching_line_ = tags_are_valid
+                       ? cache_->probe(with_tag_and_set(control_.cache_address, control_.tags_read))
+                       : nullptr;
   hit_ = cache_on && control_.state == State::lookup && matching_line_ != nullptr &&
          !control_.uncached;
   arrival_ = bus_.receive(now);
 
-  const bool hears_bus = seeking || !cache_on;
+  const bool listens_to_bus = is_looking_up || !cache_on;
   const Answer answer{
-      .has_word = hit_ || control_.qmem_answers || (hears_bus && arrival_.words > 0),
-      .error = hears_bus && !control_.qmem_answers ? arrival_.error : Exception::none};
+      .has_word = hit_ || control_.qmem_answers || (listens_to_bus && arrival_.words > 0),
+      .error = listens_to_bus && !control_.qmem_answers ? arrival_.error : Exception::none};
   answered_ = answer.given();
   if (hit_ || control_.qmem_answers) {
     note_hit();
-  } else if (seeking || !bus_.is_idle()) {
+  } else if (is_looking_up || !bus_.is_idle()) {
     note_miss();
   }
   return answer;
@@ -39,7 +41,7 @@ std::uint32_t FetchUnit::take_word() {
   };
   if (hit_) {
     count_hit(static_cast<std::uint32_t>(matching_line_->base));
-    return word_in(*matching_line_, control_.sought);
+    return word_in(*matching_line_, control_.cache_address);
   }
   const std::uint32_t physical = control_.tlb_was_read ? translate(address()).address : address();
   if (!control_.qmem_answers) {
@@ -54,51 +56,52 @@ std::uint32_t FetchUnit::take_word() {
 }
 
 bool FetchUnit::end_cycle(Cycle now, const Demand& demand) {
-  // Comparing costs about as much as a cycle, so it is done only where several could be saved.
-  if (demand.address != address() || bus_.quiet_until() <= now + 2) {
-    follow(now, demand);
+  // Comparing the states takes about as long as simulating a cycle, so it is done only where
+  // several cycles could then be skipped.
+  if (demand.address != address() || bus_.next_change() <= now + 2) {
+    advance_state(now, demand);
     return false;
   }
   const Control before = control_;
-  follow(now, demand);
+  advance_state(now, demand);
   return arrival_.words == 0 && arrival_.error == Exception::none && control_ == before;
 }
 
-[[gnu::flatten]] void FetchUnit::follow(Cycle now, const Demand& demand) {
+[[gnu::flatten]] void FetchUnit::advance_state(Cycle now, const Demand& demand) {
   Lookup lookup = translate_demand(demand);
   const bool in_qmem = machine_.qmem.range.contains(lookup.address);
-  control_.qmem_answers = in_qmem && lookup.wanted && !demand.qmem_taken;
+  control_.qmem_answers = in_qmem && lookup.wanted && !demand.qmem_taken;  // Rule F8.
   lookup.wanted = lookup.wanted && !in_qmem;
 
   if (cache_is_on()) {
     const FetchBus::Want want = cache_wants();
-    bus_.end_cycle(now, want, control_.sought);
-    control_.tags_read = want == FetchBus::Want::nothing ? lookup.address : control_.sought;
+    bus_.end_cycle(now, want, control_.cache_address);
+    control_.tags_read = want == FetchBus::Want::nothing ? lookup.address : control_.cache_address;
     control_cache(lookup);
-  } else {
+  } else {  // Rule F7.
     bus_.end_cycle(now, lookup.wanted ? FetchBus::Want::word : FetchBus::Want::nothing,
                    lookup.address);
     control_.state = State::idle;
   }
-  control_.tags_were_taken = demand.tags_addressed;
+  control_.tags_were_lent = demand.tags_addressed;
   control_.address = demand.address;
 }
 
 void FetchUnit::invalidate(std::uint32_t address) {
   CachePort::Line* const line = cache_ != nullptr ? controlled_line(*cache_, address) : nullptr;
-  // Each further word of a fill makes its line valid again.
+  // A line that is being filled stays, since the RTL marks it valid with each word that arrives.
   if (line == nullptr || line->dirty || bus_.is_filling(*line)) return;
   cache_->maintain(CachePort::Maintenance::invalidate, *line, 0);
 }
 
 bool FetchUnit::can_follow_schedule() const {
-  if (control_.uncached || control_.tags_were_taken || control_.tlb_was_read ||
+  if (control_.uncached || control_.tags_were_lent || control_.tlb_was_read ||
       control_.tlb_lent_cycles != 0 || machine_.qmem.range.contains(address())) {
     return false;
   }
   if (control_.state == State::idle) return bus_.is_idle();
   if (control_.state == State::refill) return control_.words_left == bus_.words_to_come();
-  return control_.state == State::lookup && bus_.is_idle() && control_.sought == address();
+  return control_.state == State::lookup && bus_.is_idle() && control_.cache_address == address();
 }
 
 FetchSchedule FetchUnit::schedule(Cycle now) const {
@@ -112,7 +115,7 @@ FetchSchedule FetchUnit::schedule(Cycle now) const {
 void FetchUnit::resume(const FetchSchedule& schedule, Cycle now) {
   const std::uint32_t address = schedule.address;
   control_ = {.address = address,
-              .sought = address,
+              .cache_address = address,
               .tags_read = address,
               .state = schedule.lookup < now ? State::waiting : State::lookup,
               .has_hit = schedule.follows_hit};
@@ -142,11 +145,13 @@ Exception FetchUnit::fault_in(const Tlb::Translation& translation) {
 }
 
 FetchUnit::Lookup FetchUnit::translate_demand(const Demand& demand) {
-  // A new page costs a cycle for the TLB, even with the MMU off. The cache sees the old one then.
-  const std::uint32_t seen = (address() & ~(page_bytes - 1)) | (demand.address % page_bytes);
-  Lookup lookup{seen, demand.wanted && seen == demand.address};
+  // Rule F4: the page number reaches the cache a cycle late, even with the MMU off, and nothing
+  // is looked up in that cycle.
+  const std::uint32_t looked_up = (address() & ~(page_bytes - 1)) | (demand.address % page_bytes);
+  Lookup lookup{looked_up, demand.wanted && looked_up == demand.address};
 
-  // An SPR instruction has the TLB for two cycles, and gets it again only after an answer.
+  // An SPR instruction may use the TLB for two cycles, and again only after a word has been
+  // fetched.
   constexpr std::uint8_t longest_loan = 2;
   const bool tlb_lent = demand.tlb_addressed && control_.tlb_lent_cycles < longest_loan;
   if (answered_) {
@@ -155,8 +160,8 @@ FetchUnit::Lookup FetchUnit::translate_demand(const Demand& demand) {
     ++control_.tlb_lent_cycles;
   }
 
-  if (demand.translated) {
-    const Tlb::Translation translation = translate(seen);
+  if (demand.translated) {  // Rule F9.
+    const Tlb::Translation translation = translate(looked_up);
     lookup = {translation.address,
               lookup.wanted && control_.tlb_was_read && !tlb_lent &&
                   fault_in(translation) == Exception::none,
@@ -172,7 +177,7 @@ FetchBus::Want FetchUnit::cache_wants() const {
   if (matching_line_ != nullptr) {
     return control_.state == State::lookup ? FetchBus::Want::nothing : FetchBus::Want::word;
   }
-  const bool cached = !control_.uncached && cache_->is_cached(control_.sought);
+  const bool cached = !control_.uncached && cache_->is_cached(control_.cache_address);
   return cached ? FetchBus::Want::line : FetchBus::Want::word;
 }
 
@@ -181,7 +186,7 @@ void FetchUnit::control_cache(const Lookup& lookup) {
     case State::idle:
       if (!lookup.wanted) return;
       control_.state = State::lookup;
-      control_.sought = lookup.address;
+      control_.cache_address = lookup.address;
       control_.uncached = lookup.uncached;
       control_.has_hit = false;
       break;
@@ -201,24 +206,25 @@ void FetchUnit::continue_lookup(const Lookup& lookup) {
   const bool matched = matching_line_ != nullptr;
   const bool word_arrived = arrival_.words > 0;
   const bool single_arrived =
-      word_arrived && (control_.uncached || !cache_->is_cached(control_.sought));
-  const bool called_off = !lookup.wanted && (is_first_cycle || !control_.has_hit);
+      word_arrived && (control_.uncached || !cache_->is_cached(control_.cache_address));
+  const bool is_cancelled = !lookup.wanted && (is_first_cycle || !control_.has_hit);  // Rule F6.
   const bool starts_refill = word_arrived && !matched && (lookup.wanted || !is_first_cycle);
 
-  // The tag follows a branch at once, so a cache smaller than a page can fill a line that is
-  // neither the old address's nor the new one's.
-  if (is_first_cycle) control_.sought = splice(lookup.address, control_.sought);
+  // After a branch, the RTL takes the new address's tag but keeps the old one's set. A cache
+  // smaller than a page can therefore fill a line that belongs to neither address.
+  if (is_first_cycle)
+    control_.cache_address = with_tag_and_set(lookup.address, control_.cache_address);
   control_.has_hit = control_.has_hit || (is_first_cycle && matched);
   control_.uncached = control_.uncached || (lookup.wanted && lookup.uncached);
 
-  if (arrival_.error != Exception::none || single_arrived || (called_off && !starts_refill)) {
+  if (arrival_.error != Exception::none || single_arrived || (is_cancelled && !starts_refill)) {
     control_.state = State::idle;
   } else if (starts_refill) {
     control_.state = State::refill;
     control_.words_left = cache_->geometry().fill_bytes / 4;
     count_refill_words();
   } else if (matched && !lookup.uncached) {
-    control_.sought = lookup.address;
+    control_.cache_address = lookup.address;
     control_.uncached = false;
   } else {
     control_.state = State::waiting;
@@ -229,8 +235,8 @@ void FetchUnit::count_refill_words() {
   const std::uint32_t words =
       std::min(static_cast<std::uint32_t>(arrival_.words), control_.words_left);
   const std::uint32_t offset_mask = cache_->geometry().line_bytes - 1;
-  control_.sought =
-      (control_.sought & ~offset_mask) | ((control_.sought + (4 * words)) & offset_mask);
+  control_.cache_address = (control_.cache_address & ~offset_mask) |
+                           ((control_.cache_address + (4 * words)) & offset_mask);
   control_.words_left -= words;
   if (control_.words_left == 0) control_.state = State::idle;
 }

@@ -9,7 +9,8 @@
 
 namespace sealsim::or1200 {
 
-/// In each cycle it may answer for the address that it holds, and is then told the next one.
+/// A cycle has two halves. answer() says whether the word at the fetch address is there, and
+/// end_cycle() takes the pipeline's next address.
 class FetchUnit {
  public:
   struct Answer {
@@ -19,6 +20,7 @@ class FetchUnit {
     [[nodiscard]] bool given() const { return has_word || error != Exception::none; }
   };
 
+  /// What the pipeline asks of the unit for the next cycle.
   struct Demand {
     std::uint32_t address = 0;
     bool wanted = false;
@@ -41,7 +43,7 @@ class FetchUnit {
   }
   /// The word of this cycle's answer, for a pipeline that uses it.
   std::uint32_t take_word();
-  /// Returns true only if the next cycle finds the unit as this one did.
+  /// Returns true only if the cycle has left the unit's state unchanged.
   bool end_cycle(Cycle now, const Demand& demand);
 
   void invalidate(std::uint32_t address);
@@ -61,7 +63,7 @@ class FetchUnit {
   /// Takes over from a schedule at the start of cycle `now`.
   void resume(const FetchSchedule& schedule, Cycle now);
 
-  /// The latest lookup decides what a stall is charged to.
+  /// A stall is charged to `fetch` if the latest lookup missed, and otherwise to `branch`.
   [[nodiscard]] bool has_missed() const { return has_missed_; }
   void note_hit() { has_missed_ = false; }
   void note_miss() { has_missed_ = true; }
@@ -72,21 +74,27 @@ class FetchUnit {
   }
 
  private:
-  enum class State : std::uint8_t { idle, lookup, waiting, refill };
+  /// The states of the cache's controller.
+  enum class State : std::uint8_t {
+    idle,
+    lookup,   ///< It compares a tag, and stays here while it hits (rule F1).
+    waiting,  ///< It has missed, and waits for the first word.
+    refill,   ///< It takes the line's other words, and looks nothing up (rule F3).
+  };
 
   /// All that one cycle leaves to the next.
   struct Control {
     std::uint32_t address = 0;
-    std::uint32_t sought = 0;     ///< The physical address that the cache is working on.
-    std::uint32_t tags_read = 0;  ///< The address whose set was read in the cycle before.
+    std::uint32_t cache_address = 0;  ///< The physical address that the cache is working on.
+    std::uint32_t tags_read = 0;      ///< The address whose set was read in the cycle before.
     std::uint32_t words_left = 0;
     State state = State::idle;
-    bool has_hit = false;  ///< Since it was last idle. If so, it sees a miss through to the end.
+    bool has_hit = false;  ///< Since it was last idle. If so, it completes a miss (rule F6).
     bool uncached = false;
-    bool tags_were_taken = false;
+    bool tags_were_lent = false;  ///< To an invalidation, so that no lookup can hit.
     bool tlb_was_read = false;
     bool qmem_answers = false;
-    std::uint8_t tlb_lent_cycles = 0;
+    std::uint8_t tlb_lent_cycles = 0;  ///< To an SPR instruction.
 
     friend bool operator==(const Control&, const Control&) = default;
   };
@@ -103,14 +111,14 @@ class FetchUnit {
   }
   [[nodiscard]] Tlb::Translation translate(std::uint32_t address) const;
   static Exception fault_in(const Tlb::Translation& translation);
-  void follow(Cycle now, const Demand& demand);
+  void advance_state(Cycle now, const Demand& demand);
   Lookup translate_demand(const Demand& demand);
   [[nodiscard]] FetchBus::Want cache_wants() const;
   void control_cache(const Lookup& lookup);
   void continue_lookup(const Lookup& lookup);
   void count_refill_words();
   /// An address in the set of `index`, with the tag of `tag`.
-  [[nodiscard]] std::uint32_t splice(std::uint32_t tag, std::uint32_t index) const {
+  [[nodiscard]] std::uint32_t with_tag_and_set(std::uint32_t tag, std::uint32_t index) const {
     return (tag & ~index_mask_) | (index & index_mask_);
   }
 

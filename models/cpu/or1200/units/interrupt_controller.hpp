@@ -29,7 +29,7 @@ class InterruptController {
   }
 
   /// No request comes before this cycle unless a line is set or a register written.
-  [[nodiscard]] Cycle quiet_until() const { return unmasked() != 0 ? 0 : inputs_.next_change(); }
+  [[nodiscard]] Cycle next_change() const { return unmasked() != 0 ? 0 : inputs_.next_change(); }
 
   /// See InterruptInputs.
   std::optional<Cycle> claim_rise() { return inputs_.claim_rise(mask_); }

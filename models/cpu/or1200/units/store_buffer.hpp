@@ -22,26 +22,30 @@ class StoreBuffer {
     Cycle accepted = 0;
   };
 
-  /// Beside its `entries`, the buffer holds the store that it is writing. None turns it off.
+  /// Beside its `entries`, the buffer holds the store that it is writing. With 0, there is no
+  /// buffer.
   StoreBuffer(Machine& machine, std::size_t entries) : machine_(machine), entries_(entries) {}
 
   [[nodiscard]] bool exists() const { return entries_ != 0; }
   [[nodiscard]] bool is_empty() const { return stores_.empty(); }
 
-  /// The first cycle from `cycle` on in which a store is accepted; `never` until issue() tells.
+  /// The first cycle from `cycle` on in which a store is accepted (rule S1). It is `never` while
+  /// that depends on a write that has not been issued.
   [[nodiscard]] Cycle room_at(Cycle cycle) const {
     if (stores_.size() > entries_) return never;
-    return stores_.size() < entries_ ? cycle : std::max(cycle, last_acknowledged_ + 2);
+    return stores_.size() < entries_ ? cycle
+                                     : std::max(cycle, last_acknowledged_ + buffer_room_delay);
   }
-  /// Likewise for a transfer that does not go through the buffer, and so has to follow it.
+  /// Likewise for a transfer that does not go through the buffer, and so has to follow it (S3).
   [[nodiscard]] Cycle drained_at(Cycle cycle) const {
-    return is_empty() ? std::max(cycle, last_acknowledged_ + 3) : never;
+    return is_empty() ? std::max(cycle, last_acknowledged_ + buffer_drain_delay) : never;
   }
-  /// When the oldest store asks for the bus.
+  /// When the oldest store asks for the bus (S2).
   [[nodiscard]] Cycle next_issue() const {
     if (is_empty()) return never;
     const Cycle accepted = stores_.front().accepted;
-    return accepted > last_acknowledged_ ? accepted + 2 : last_acknowledged_ + 4;
+    return accepted > last_acknowledged_ ? accepted + request_delay
+                                         : last_acknowledged_ + buffer_reissue_delay;
   }
 
   void push(const Store& store) { stores_.push_back(store); }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "cpu/or1200/pipeline/timing_rules.hpp"
+
 namespace sealsim::or1200 {
 namespace {
 
@@ -22,9 +24,6 @@ enum SystemIndex : std::uint16_t {
   exception_status = 64,
   first_gpr = 1024,
 };
-
-/// From the write that enables an interrupt to the first cycle in which it can be taken.
-constexpr Cycle enable_delay = 4;
 
 constexpr std::uint32_t bit(unsigned position, bool value = true) {
   return (value ? 1U : 0U) << position;
@@ -134,11 +133,11 @@ void SystemRegisters::write_status(std::uint32_t value, Cycle now) {
   regs_.overflow = written.has(Mode::overflow);
   mode_.bits = written.bits & ~(Mode::flag | Mode::carry | Mode::overflow);
 
-  const auto heard_from = [&](std::uint32_t enable, Cycle so_far) {
-    return mode_.has(enable) ? std::min(so_far, now + enable_delay) : never;
+  const auto enabled_from = [&](std::uint32_t enable, Cycle so_far) {
+    return mode_.has(enable) ? std::min(so_far, now + interrupt_enable_delay) : never;
   };
-  ticks_from_ = heard_from(Mode::tick_enabled, ticks_from_);
-  interrupts_from_ = heard_from(Mode::interrupts_enabled, interrupts_from_);
+  ticks_from_ = enabled_from(Mode::tick_enabled, ticks_from_);
+  interrupts_from_ = enabled_from(Mode::interrupts_enabled, interrupts_from_);
 }
 
 std::uint32_t SystemRegisters::read_system(std::uint32_t index, std::uint32_t pc) const {

@@ -1,4 +1,4 @@
-// The special-purpose registers, and the units that consist of nothing else.
+// The special-purpose registers (SPRs), with the timer, the interrupt controller and the TLBs.
 #pragma once
 
 #include <algorithm>
@@ -66,7 +66,7 @@ class SystemRegisters {
   [[nodiscard]] Exception pending_interrupt(Cycle now);
   /// None is pending before this cycle, unless a register is written or a line is set.
   [[nodiscard]] Cycle next_interrupt() const {
-    return std::min(std::max(interrupts_from_, controller_.quiet_until()),
+    return std::min(std::max(interrupts_from_, controller_.next_change()),
                     std::max(ticks_from_, timer_.interrupt_at()));
   }
   /// When the line of an interrupt that is being taken rose. Each rise is given only once.
@@ -91,7 +91,7 @@ class SystemRegisters {
   std::uint32_t epcr_ = 0;
   std::uint32_t eear_ = 0;
   std::uint32_t esr_ = Mode{}.bits;
-  /// The first cycle in which each kind of interrupt is heard; `never` while it is disabled.
+  /// The first cycle in which each kind of interrupt can be taken; `never` while it is disabled.
   Cycle ticks_from_ = never;
   Cycle interrupts_from_ = never;
   TickTimer timer_;
