@@ -2,18 +2,24 @@
 
 #include <algorithm>
 
+#include "cpu/or1200/pipeline/watched_instruction.hpp"
+
 namespace sealsim::or1200 {
 
-DecodedCode::DecodedCode(CachePort& cache, AddressRange qmem)
-    : cache_(cache), qmem_(qmem), held_(cache.lines().size()) {
-  cache.on_line_change([this](CachePort::Line& line) { note_change(line); });
+DecodedCode::DecodedCode(Machine& machine, BeforeChange before_change)
+    : cache_(*machine.core.fetch_route.cache),
+      qmem_(machine.qmem.range),
+      watch_(machine.core.watch),
+      held_(cache_.lines().size()),
+      before_change_(std::move(before_change)) {
+  cache_.on_line_change([this](CachePort::Line& line) { note_change(line); });
 }
 
 void DecodedCode::drop_all() {
+  before_change_(true);
   pages_.drop_all();
   page_count_ = 0;
   std::ranges::fill(held_, std::span<Decoded>());
-  on_stale_();
 }
 
 DecodedCode::Page& DecodedCode::find_or_add(std::uint32_t number) {
@@ -26,6 +32,7 @@ DecodedCode::Page& DecodedCode::find_or_add(std::uint32_t number) {
     entry.instruction = zero;
     entry.pc = std::exchange(pc, pc + 4);
   }
+  page.back().ends_page = true;
   for (std::uint32_t offset = 0; offset < page_bytes; offset += cache_.geometry().line_bytes) {
     if (CachePort::Line* const line = cache_.probe(page.front().pc + offset)) note_change(*line);
   }
@@ -53,11 +60,12 @@ std::span<Decoded> DecodedCode::entries_of(Address base) {
 }
 
 [[gnu::noinline]] void DecodedCode::replace_word(Decoded& entry, std::uint32_t word) {
+  before_change_(std::exchange(entry.is_translated, false));
   entry.word = word;
   entry.instruction = decode(word);
+  entry.may_be_watched = watch_.covers(entry.pc) || may_lower_stack(entry.instruction);
   entry.handler = &unprepared;
   if (entry.pc % page_bytes != 0) (&entry)[-1].handler = &unprepared;
-  if (std::exchange(entry.is_translated, false)) on_stale_();
 }
 
 }  // namespace sealsim::or1200

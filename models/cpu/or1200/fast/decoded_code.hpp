@@ -25,6 +25,8 @@ struct Decoded : Slot {
   using Handler = void (*)(HandlerState& state, Registers& regs, Decoded* at, Cycle now,
                            Decoded* target);
 
+  bool may_be_watched = true;  ///< If not, is_watched() need not be asked.
+  bool ends_page = false;
   bool is_translated = false;       ///< Translated code relies on its word.
   CachePort::Line* line = nullptr;  ///< While this is null, the word is what it last was.
   Handler handler = &unprepared;
@@ -41,8 +43,11 @@ struct Decoded : Slot {
 /// with another word. A handler may rely on its own word and the next, and is reset if one changes.
 class DecodedCode {
  public:
-  /// Lines in `qmem` count as absent, since the core never takes code from them.
-  DecodedCode(CachePort& cache, AddressRange qmem);
+  /// It is called before an entry's word changes, and before the entries are dropped.
+  using BeforeChange = std::function<void(bool affects_translation)>;
+
+  /// Lines in the QMEM's range count as absent, since the core never takes code from them.
+  DecodedCode(Machine& machine, BeforeChange before_change);
   DecodedCode(const DecodedCode&) = delete;
   DecodedCode& operator=(const DecodedCode&) = delete;
   ~DecodedCode() = default;
@@ -61,10 +66,7 @@ class DecodedCode {
     entry.is_translated = true;
     return entry.instruction;
   }
-  /// `listener` is called when such an instruction changes, or when the entries are dropped.
-  void on_stale(std::function<void()> listener) { on_stale_ = std::move(listener); }
 
-  // For these two, no entry may be in use.
   void drop_all();
   /// Bounds the host memory for a guest with much code.
   void drop_if_large() {
@@ -87,10 +89,11 @@ class DecodedCode {
 
   CachePort& cache_;
   AddressRange qmem_;
+  const ProgramWatch& watch_;
   DecodedPages<Page> pages_{most_pages};
   std::size_t page_count_ = 0;
   std::vector<std::span<Decoded>> held_;
-  std::function<void()> on_stale_ = [] {};
+  BeforeChange before_change_;
 };
 
 }  // namespace sealsim::or1200

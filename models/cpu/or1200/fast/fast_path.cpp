@@ -32,22 +32,19 @@ FastPath::FastPath(Machine& machine, DecodedCode& code)
       translator_(layout_of(machine), [this](translate::Position start) {
         return write_block(machine_, code_, BlockPosition::unpack(start));
       }) {
-  code.on_stale([this] { translator_.forget_all(); });
   machine.core.data_route.cache->on_line_change([this](const CachePort::Line& line) {
     if (line.base != CachePort::no_line && line.base >= first_uncached) has_cached_high_ = true;
   });
 }
 
-[[gnu::flatten]] FastPath::End FastPath::run(const Stages& stages, Cycle now, Cycle deadline) {
-  Decoded* const first = &code_.at(stages.execute.pc);
-  // The stages may hold words that the cache has lost or replaced since.
-  if (has_cached_high_ || !may_stop_at(first->pc) || !first[0].holds(stages.execute.word) ||
-      !first[1].holds(stages.decode.word)) {
+[[gnu::flatten]] FastPath::End FastPath::run(const Decoded& execute, bool follows_access, Cycle now,
+                                             Cycle deadline) {
+  // The stages may hold words that the cache has lost since.
+  if (has_cached_high_ || !execute.is_cached() || !(&execute)[1].is_cached())
     return {.now = now, .may_resume = !has_cached_high_};
-  }
   return translator_.is_on() && !machine_.profile.is_on()
-             ? run_translated(*first, stages.fetch_waits_for_access, now, deadline)
-             : run_handlers(*first, stages.fetch_waits_for_access, now, deadline);
+             ? run_translated(execute, follows_access, now, deadline)
+             : run_handlers(code_.at(execute.pc), follows_access, now, deadline);
 }
 
 FastPath::End FastPath::run_translated(const Decoded& first, bool follows_access, Cycle now,

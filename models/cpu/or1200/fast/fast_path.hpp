@@ -3,13 +3,9 @@
 // or no translator for the host.
 #pragma once
 
-#include <cstdint>
-#include <optional>
-
 #include "cpu/or1200/fast/decoded_code.hpp"
 #include "cpu/or1200/fast/fast_handlers.hpp"
 #include "cpu/or1200/fast/hit_timing.hpp"
-#include "cpu/or1200/pipeline/stages.hpp"
 #include "cpu/translate/translator.hpp"
 
 namespace sealsim::or1200 {
@@ -27,10 +23,12 @@ class FastPath {
 
   FastPath(Machine& machine, DecodedCode& code);
 
-  /// Starts from a step that is about to begin, with two instructions in sequence in `stages`, the
+  /// Starts as the step of `execute` begins. The next entry has to be in the decode stage, the
   /// fetch unit as hits leave it, and the data cache idle. If it runs nothing, the result may lack
-  /// its entries.
-  End run(const Stages& stages, Cycle now, Cycle deadline);
+  /// entries.
+  End run(const Decoded& execute, bool follows_access, Cycle now, Cycle deadline);
+
+  void forget_translations() { translator_.forget_all(); }
 
  private:
   End run_translated(const Decoded& first, bool follows_access, Cycle now, Cycle deadline);

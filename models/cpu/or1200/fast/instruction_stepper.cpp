@@ -2,6 +2,7 @@
 #include "cpu/or1200/fast/instruction_stepper.hpp"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "cpu/or1200/pipeline/watched_instruction.hpp"
@@ -29,33 +30,29 @@ InstructionStepper::InstructionStepper(const Units& units)
       data_(units.data),
       exceptions_(units.exceptions),
       loop_watch_(units.loop_watch),
-      code_(*core_.fetch_route.cache, machine_.qmem.range),
+      code_(machine_,
+            [this](bool affects_translation) {
+              if (is_running_) copy_stages();
+              if (affects_translation) fast_path_.forget_translations();
+            }),
       fast_path_(machine_, code_) {}
 
-[[gnu::flatten]] std::optional<Cycle> InstructionStepper::run(Stages& stages, Cycle& now) {
+std::optional<Cycle> InstructionStepper::run(Stages& stages, Cycle& now, Transfers transfers) {
   if (!can_start()) return std::nullopt;
   now_ = now;
   update_deadline(core_.account.horizon());
-  if (now_ >= deadline_) return std::nullopt;
+  if (now_ >= limit_) return std::nullopt;
 
-  stages_ = stages;
-  schedule_ = fetch_.schedule(now_);
-  if (std::exchange(machine_.watches_fewer_places, false)) code_.drop_all();
-  code_.drop_if_large();
-  wanted_ = &code_.at(schedule_.address);
-  data_is_plain_ =
-      (machine_.system.mode().bits & (Mode::data_cache | Mode::data_mmu)) == Mode::data_cache;
-  is_in_step_ = false;
+  transfers_ = transfers;
+  take_over(stages);
   is_running_ = true;
-  do {
-    if (now_ >= fast_path_from_ && is_place_for_fast_path()) run_fast_path();
-  } while (now_ < limit() && step());
+  run_steps();
   is_running_ = false;
 
+  stages = this->stages();
   if (is_in_step_ && now_ > step_began_)
-    stages_.fetch_waits_for_access = stages_.access_precedes_branch();
-  fetch_.resume(schedule_, now_);
-  stages = stages_;
+    stages.fetch_waits_for_access = stages.access_precedes_branch();
+  fetch_.resume(wanted_->pc, schedule_, now_);
   now = now_;
   return is_in_step_ ? std::optional(step_began_) : std::nullopt;
 }
@@ -66,12 +63,59 @@ bool InstructionStepper::can_start() const {
          !exceptions_.awaits_handler() && fetch_.can_follow_schedule();
 }
 
+void InstructionStepper::take_over(const Stages& stages) {
+  if (std::exchange(machine_.watches_fewer_places, false)) code_.drop_all();
+  code_.drop_if_large();
+  const auto entry_for = [this](const Slot& slot, Decoded& copy) -> const Decoded* {
+    if (!slot.is_bubble() && code_.at(slot.pc).holds(slot.word)) return &code_.at(slot.pc);
+    copy = {slot};
+    return &copy;
+  };
+  execute_ = entry_for(stages.execute, copies_[0]);
+  decode_ = entry_for(stages.decode, copies_[1]);
+  fetched_ = nullptr;
+  wanted_ = &code_.at(fetch_.address());
+  branch_ = stages.branch;
+  follows_taken_branch_ = stages.follows_taken_branch;
+  fetch_waits_for_access_ = stages.fetch_waits_for_access;
+  schedule_ = fetch_.schedule(now_);
+
+  is_in_step_ = false;
+  is_observed_ = machine_.profile.is_on() || !machine_.tracers.empty();
+  fetch_has_waits_ = has_any(fetch_.bus().waits());
+  note_data_unit();
+}
+
+Stages InstructionStepper::stages() const {
+  return {.execute = execute_->slot(),
+          .decode = decode_->slot(),
+          .fetched = fetched_ != nullptr ? std::optional(fetched_->slot()) : std::nullopt,
+          .branch = branch_,
+          .follows_taken_branch = follows_taken_branch_,
+          .fetch_waits_for_access = fetch_waits_for_access_};
+}
+
+// The stages keep their words when the cache gets other ones for the same addresses.
+void InstructionStepper::copy_stages() {
+  copies_ = {*execute_, *decode_, fetched_ != nullptr ? *fetched_ : Decoded{}};
+  execute_ = copies_.data();
+  decode_ = &copies_[1];
+  if (fetched_ != nullptr) fetched_ = &copies_[2];
+}
+
+void InstructionStepper::note_data_unit() {
+  const std::uint32_t mode = machine_.system.mode().bits & (Mode::data_cache | Mode::data_mmu);
+  data_cache_free_at_ = mode == Mode::data_cache ? data_.cache_free_at() : never;
+  limit_ = std::min(deadline_, data_.next_transfer());
+}
+
 void InstructionStepper::update_deadline(Cycle horizon) {
   // No instruction takes less than a cycle, and the pipeline has to retire the last one allowed.
   const auto instructions_left = static_cast<Cycle>(core_.watch.count_due() - core_.retired());
   const Cycle interrupted = std::min(machine_.system.next_interrupt(), exceptions_.alarm_due());
   const Cycle watched = std::min(loop_watch_.next_look(), now_ + instructions_left - 1);
   deadline_ = std::min(horizon, std::min(interrupted, watched));
+  limit_ = std::min(deadline_, data_.next_transfer());
 }
 
 void InstructionStepper::note_transfer() {
@@ -80,314 +124,351 @@ void InstructionStepper::note_transfer() {
   update_deadline(std::max(core_.account.horizon(), now_ + 1));
 }
 
+[[gnu::noinline, gnu::flatten]] void InstructionStepper::run_steps() {
+  for (;;) {
+    if (now_ >= fast_path_from_ && is_place_for_fast_path()) run_fast_path();
+    // Only the pipeline drops the word behind an l.rfe.
+    if (now_ >= limit_ || decode_->op() == Op::rfe) return;
+    const bool is_plain = !is_observed_ && !execute_->may_be_watched && !wanted_->ends_page;
+    if (!(is_plain ? step<Variant::plain>() : general_step())) return;
+  }
+}
+
 bool InstructionStepper::is_place_for_fast_path() const {
-  const Slot& execute = stages_.execute;
-  if (is_branch(execute.op())) {
-    if (schedule_.lookup != now_ + 1 || fetch_.has_missed() || execute.op() == Op::rfe)
-      return false;
-    if (!fast_path_is_due_ && !is_taken(execute.op(), machine_.regs)) return false;
+  const Op op = execute_->op();
+  if (is_branch(op)) {
+    if (schedule_.lookup != now_ + 1 || schedule_.has_missed || op == Op::rfe) return false;
+    if (!fast_path_is_due_ && !is_taken(op, machine_.regs)) return false;
   } else if (!fast_path_is_due_ || schedule_.lookup != now_) {
     return false;
   }
-  const bool in_sequence = schedule_.address == execute.pc + 8 &&
-                           stages_.decode.pc == execute.pc + 4 && !execute.is_bubble() &&
-                           !stages_.decode.is_bubble() && !stages_.branch;
-  return in_sequence && now_ >= data_.cache_free_at() && data_is_plain_ &&
-         !data_.has_buffered_stores() && machine_.tracers.empty();
+  return now_ >= data_cache_free_at_ && decode_ == execute_ + 1 && wanted_ == decode_ + 1 &&
+         !branch_ && !data_.has_buffered_stores() && machine_.tracers.empty();
 }
 
-void InstructionStepper::run_fast_path() {
-  const FastPath::End end = fast_path_.run(stages_, now_, deadline_);
+[[gnu::noinline]] void InstructionStepper::run_fast_path() {
+  const FastPath::End end = fast_path_.run(*execute_, fetch_waits_for_access_, now_, deadline_);
   fast_path_is_due_ = end.may_resume;
   if (end.now == now_) return;
 
   now_ = end.now;
-  stages_.execute = end.execute->slot();
-  stages_.follows_taken_branch = end.target != nullptr;
-  if (end.target != nullptr) {
-    stages_.decode = {};
-    stages_.branch = {end.execute->pc - 4, end.target->pc};
+  execute_ = end.execute;
+  follows_taken_branch_ = end.target != nullptr;
+  if (follows_taken_branch_) {
+    branch_ = {execute_->pc - 4, end.target->pc};
+    decode_ = &branch_bubble_;
     wanted_ = end.target;
   } else {
-    stages_.decode = end.execute[1].slot();
-    wanted_ = end.execute + 2;
+    decode_ = execute_ + 1;
+    wanted_ = execute_ + 2;
   }
-  const bool at_branch = is_branch(end.execute->op());
-  stages_.fetch_waits_for_access = at_branch && end.follows_access;
-  schedule_ = {
-      .address = wanted_->pc, .lookup = at_branch ? now_ + 1 : now_, .follows_hit = !at_branch};
-  fetch_.note_hit();
+  const bool at_branch = is_branch(execute_->op());
+  fetch_waits_for_access_ = at_branch && end.follows_access;
+  schedule_ = {.lookup = at_branch ? now_ + 1 : now_, .follows_hit = !at_branch};
 }
 
+[[gnu::noinline]] bool InstructionStepper::general_step() {
+  // Only the pipeline fetches from the QMEM.
+  return wanted_->pc + 4 != machine_.qmem.range.base && !is_watched(machine_, *execute_) &&
+         step<Variant::general>();
+}
+
+template <InstructionStepper::Variant variant>
 bool InstructionStepper::step() {
-  // Only the pipeline fetches from the QMEM, and drops the word behind an l.rfe.
-  if (schedule_.address + 4 == machine_.qmem.range.base || stages_.decode.op() == Op::rfe ||
-      is_watched(machine_, stages_.execute)) [[unlikely]] {
-    return false;
-  }
-  const Op op = stages_.execute.op();
-  if (is_single_cycle(op)) return step_single_cycle();
-  if (is_access(op)) return step_access();
-  if (op == Op::bubble) return step_bubble();
-  if (is_branch(op)) return step_branch();
+  const Op op = execute_->op();
+  if (is_single_cycle(op)) return step_single_cycle<variant>();
+  if (is_access(op)) return step_access<variant>();
+  if (op == Op::bubble) return step_bubble<variant>();
+  if (is_branch(op)) return step_branch<variant>();
   return (is_multiply(op) || is_divide(op)) && step_multiply_or_divide();
 }
 
+template <InstructionStepper::Variant variant>
 bool InstructionStepper::step_single_cycle() {
-  begin_step();
-  if (!await_word()) return false;
-  const Instruction& in = stages_.execute.instruction;
-  const Slot& next = take_word();
-  compute(in.op, in, machine_.regs);
-  retire();
-  advance(next);
-  fetch_next();
+  begin_step<variant>();
+  if (!await_word<variant>()) return false;
+  const Instruction& in = execute_->instruction;
+  if (in.op != Op::nop) compute(in.op, in, machine_.regs);
+  retire<variant>();
+  advance(take_word());
+  fetch_next<variant>();
   ++now_;
   return true;
 }
 
+template <InstructionStepper::Variant variant>
 bool InstructionStepper::step_bubble() {
-  if (stages_.execute.fault != Exception::none) return false;
-  step_began_ = now_;
-  is_in_step_ = true;
-  if (!await_word()) return false;
-  const Slot& next = take_word();
-  charge_bubble(machine_, stages_.execute);
-  advance(next);
-  fetch_next();
+  if (execute_->fault != Exception::none) return false;
+  begin_step<Variant::plain>();  // The profile goes on charging the previous instruction.
+  if (!await_word<variant>()) return false;
+  if constexpr (variant == Variant::plain) {
+    core_.cpi_stack.add(execute_->cause, 1);
+  } else {
+    charge_bubble(machine_, *execute_);
+  }
+  advance(take_word());
+  fetch_next<variant>();
   ++now_;
   return true;
 }
 
+template <InstructionStepper::Variant variant>
 bool InstructionStepper::step_branch() {
-  const Slot& branch = stages_.execute;
-  const Op op = branch.op();
+  const Op op = execute_->op();
   // A word of zero may be empty memory, which ends the run.
-  if (op == Op::rfe || branch.word == 0) return false;
-  const std::uint32_t pc = branch.pc;
+  if (op == Op::rfe || execute_->word == 0) return false;
+  const std::uint32_t pc = execute_->pc;
   const bool taken = is_taken(op, machine_.regs);
-  const std::uint32_t target = branch_target(op, branch.instruction, pc, machine_.regs);
-  const bool turns_now = taken && !stages_.decode.is_bubble();  // Rules B1 and B2.
+  const std::uint32_t target = branch_target(op, execute_->instruction, pc, machine_.regs);
+  const bool turns_now = taken && !decode_->is_bubble();  // Rules B1 and B2.
   // A lookup that has started already may become a burst that is cut short (rule F6).
   if (turns_now && schedule_.lookup <= now_) return false;
   if (taken && machine_.qmem.range.contains(target)) return false;
 
-  begin_step();
+  begin_step<variant>();
   if (turns_now) turn_to(target);
-  if (stages_.fetch_waits_for_access && schedule_.lookup > now_)
+  if (fetch_waits_for_access_ && schedule_.lookup > now_)
     schedule_.delay_lookup_until(now_ + lookup_restart_delay);  // Rule B3.
-  if (!await_word()) return false;
+  if (!await_word<variant>()) return false;
 
-  if (taken) {
+  if (const auto kind = kind_of_jump(op, execute_->instruction)) {
     link(op, pc, machine_.regs);
-    if (const auto kind = kind_of_jump(op, branch.instruction))
-      core_.note_jump(*kind, pc, target, call_length);
+    core_.note_jump(*kind, pc, target, call_length);
   }
-  retire();
-  if (turns_now) {
-    receive_word();
-    advance({.pc = target});
-  } else {
+  retire<variant>();
+  fetch_waits_for_access_ = false;
+  if (!taken) {
     advance(take_word());
-    if (taken) {
-      turn_to(target);
-    } else {
-      fetch_next();
-    }
+    fetch_next<variant>();
+  } else {
+    if (turns_now) receive_word();
+    advance(turns_now ? &branch_bubble_ : take_word());
+    if (!turns_now) turn_to(target);
+    branch_ = {pc, target};
+    follows_taken_branch_ = true;
   }
-  if (taken) stages_.branch = {pc, target};
-  stages_.follows_taken_branch = taken;
-  stages_.fetch_waits_for_access = false;
   ++now_;
   return true;
 }
 
-[[gnu::noinline]] bool InstructionStepper::step_multiply_or_divide() {
-  // Ahead of a branch, the fetch would pause and restart in every other cycle (rule F2).
-  if (is_branch(stages_.decode.op())) return false;
-  begin_step();
-  const Instruction& in = stages_.execute.instruction;
-  const Cycle ready = now_ + arithmetic_wait(in.op, in, machine_.regs);
-  fetch_until(std::min(ready, limit()));
-  core_.account.add(Stall::execute, now_ - step_began_);
-  if (now_ < ready || now_ >= limit()) return false;
-
-  if (stages_.fetched) {
-    fetch_until(ready + 1);
-    if (now_ == ready) return false;
-    now_ = ready;
-  } else {
-    if (!await_word()) return false;
-    stages_.fetched = take_word();
-    fetch_next();
-  }
-  compute(in.op, in, machine_.regs);
-  retire();
-  advance_after_work();
-  return true;
-}
-
+template <InstructionStepper::Variant variant>
 bool InstructionStepper::step_access() {
-  const Instruction& in = stages_.execute.instruction;
-  const Op op = in.op;
-  const bool precedes_branch = is_branch(stages_.decode.op());
+  const bool precedes_branch = is_branch(decode_->op());
   // Ahead of a branch, the fetch pauses (rule B3), and may cancel a miss (rule F6).
   if (precedes_branch && !schedule_.follows_hit && schedule_.lookup <= now_ + 1 &&
       (schedule_.word_at != never || !wanted_->is_cached())) {
     return false;
   }
+  if constexpr (variant == Variant::general) return step_access_in_data_unit();
 
+  // The data unit would do the same for a hit, at several times the cost.
+  const Instruction in = execute_->instruction;
   const std::uint32_t address = effective_address(in, machine_.regs);
-  CachePort::Line* const line = line_of_plain_hit(address);
+  const Cycle compare_cycle = std::max(now_, data_cache_free_at_) + 1;  // Rules D1 and D5.
+  CachePort::Line* const line = line_of_quiet_hit(address, compare_cycle + 1);
   if (line == nullptr) return step_access_in_data_unit();
 
-  core_.data_route.cache->touch(*line);
+  data_cache_.touch(*line);
   std::uint8_t* const bytes = line->bytes + (address - line->base);
-  if (is_load(op)) {
-    machine_.regs.gpr[in.d] = load_value(op, bytes);
+  if (is_load(in.op)) {
+    machine_.regs.gpr[in.d] = load_value(in.op, bytes);
     ++core_.data_route.counts.reads;
     ++core_.loads;
   } else {
-    store_value(op, machine_.regs.gpr[in.b], bytes);
+    store_value(in.op, machine_.regs.gpr[in.b], bytes);
     line->dirty = true;
     ++core_.data_route.counts.writes;
     ++core_.stores;
   }
   core_.cpi_stack.add(Stall::execute, 1);
+  if (compare_cycle > now_ + 1) data_.charge_wait_for_cache(compare_cycle - now_ - 1);
+
   step_began_ = now_;
-  fetch_until(now_ + 2);
-  --now_;
-  stages_.fetch_waits_for_access = precedes_branch;
-  retire();
+  fetch_until<variant>(compare_cycle + 1);
+  now_ = compare_cycle;
+  fetch_waits_for_access_ = precedes_branch;
+  retire<variant>();
   advance_after_work();
   return true;
 }
 
-CachePort::Line* InstructionStepper::line_of_plain_hit(std::uint32_t address) {
-  const Op op = stages_.execute.op();
-  CachePort& cache = *core_.data_route.cache;
-  const bool line_is_due = schedule_.lookup < now_ && schedule_.word_at == never;
-  if (!data_is_plain_ || machine_.profile.is_on() || line_is_due || now_ + 2 > limit() ||
-      now_ < data_.cache_free_at() || (address & (first_uncached | (access_bytes(op) - 1))) != 0 ||
-      machine_.qmem.range.contains(address) || (is_store(op) && !cache.geometry().write_back)) {
+CachePort::Line* InstructionStepper::line_of_quiet_hit(std::uint32_t address, Cycle end) {
+  const Op op = execute_->op();
+  const bool fetch_is_quiet =
+      schedule_.lookup + request_delay >= end || (wanted_[0].is_cached() && wanted_[1].is_cached());
+  if (end > limit_ || !fetch_is_quiet ||
+      (address & (first_uncached | (access_bytes(op) - 1))) != 0 ||
+      machine_.qmem.range.contains(address) ||
+      (is_store(op) && !data_cache_.geometry().write_back)) {
     return nullptr;
   }
-  return cache.probe(address);
+  return data_cache_.probe(address);
 }
 
 [[gnu::noinline, gnu::flatten]] bool InstructionStepper::step_access_in_data_unit() {
-  begin_step();
-  data_.start_access(stages_.execute.instruction, stages_.execute.pc, now_);
+  begin_step<Variant::general>();
+  data_.start_access(execute_->instruction, execute_->pc, now_);
   while (now_ <= data_.done_at()) {
     if (now_ >= deadline_ || data_.fault() != Exception::none) return false;
-    if (now_ >= data_.next_transfer()) {
+    if (now_ < data_.next_transfer()) {
+      fetch_until<Variant::general>(
+          std::min({deadline_, data_.next_transfer(), data_.done_at() + 1}));
+    } else if (transfers_ == Transfers::allowed) {
       data_.transfer(now_);
       note_transfer();
     } else {
-      fetch_until(std::min(limit(), data_.done_at() + 1));
+      return false;
     }
   }
   data_.finish(--now_);
+  note_data_unit();
   fast_path_is_due_ = true;
-  stages_.fetch_waits_for_access = stages_.access_precedes_branch();
-  retire();
+  fetch_waits_for_access_ = is_branch(decode_->op());
+  retire<Variant::general>();
   advance_after_work();
   return true;
 }
 
+[[gnu::noinline]] bool InstructionStepper::step_multiply_or_divide() {
+  // Ahead of a branch, the fetch would pause and restart in every other cycle (rule F2).
+  if (is_branch(decode_->op())) return false;
+  constexpr Variant general = Variant::general;
+  begin_step<general>();
+  const Instruction in = execute_->instruction;
+  const Cycle ready = now_ + arithmetic_wait(in.op, in, machine_.regs);
+  fetch_until<general>(std::min(ready, limit_));
+  core_.account.add(Stall::execute, now_ - step_began_);
+  if (now_ < ready || now_ >= limit_) return false;
+
+  if (fetched_ != nullptr) {
+    fetch_until<general>(ready + 1);
+    if (now_ == ready) return false;
+    now_ = ready;
+  } else {
+    if (!await_word<general>()) return false;
+    fetched_ = take_word();
+    fetch_next<general>();
+  }
+  compute(in.op, in, machine_.regs);
+  retire<general>();
+  advance_after_work();
+  return true;
+}
+
+template <InstructionStepper::Variant variant>
 void InstructionStepper::begin_step() {
   step_began_ = now_;
   is_in_step_ = true;
-  if (machine_.profile.is_on()) [[unlikely]]
-    begin_in_profile(machine_, stages_);
+  if (variant == Variant::general && machine_.profile.is_on())
+    begin_in_profile(machine_, execute_->pc, branch_.has_value());
 }
 
+template <InstructionStepper::Variant variant>
 void InstructionStepper::retire() {
-  machine_.retire(stages_.execute, now_);
-  stages_.branch.reset();
+  if constexpr (variant == Variant::plain) {
+    core_.count_retired(1);
+    // An instruction that is not watched cannot end the watch on a place.
+    std::ignore = core_.retirements.note(execute_->pc, now_, is_store(execute_->op()));
+  } else {
+    machine_.retire(*execute_, now_);
+  }
+  branch_.reset();
 }
 
-void InstructionStepper::advance(const Slot& next) {
-  stages_.execute = stages_.decode;
-  stages_.decode = next;
-  stages_.follows_taken_branch = false;
+void InstructionStepper::advance(const Decoded* next) {
+  execute_ = std::exchange(decode_, next);
+  follows_taken_branch_ = false;
   is_in_step_ = false;
 }
 
 void InstructionStepper::advance_after_work() {
-  if (stages_.fetched) {
-    advance(*stages_.fetched);
-    stages_.fetched.reset();
+  if (fetched_ != nullptr) {
+    advance(std::exchange(fetched_, nullptr));
   } else {
-    advance({.pc = schedule_.address, .cause = Stall::fetch});  // Rule E3.
+    fetch_bubble_.pc = wanted_->pc;
+    advance(&fetch_bubble_);  // Rule E3.
   }
   ++now_;
 }
 
+template <InstructionStepper::Variant variant>
 bool InstructionStepper::await_word() {
-  if (schedule_.word_at != never || !wanted_->is_cached()) return await_miss();
-  return schedule_.lookup <= now_ || stall_until(schedule_.lookup);
-}
-
-bool InstructionStepper::await_miss() {
   if (schedule_.word_at == never) {
-    if (!stall_until(schedule_.lookup)) return false;
-    fetch_.note_miss();
-    if (!stall_until(schedule_.lookup + request_delay) || !request_line()) return false;
+    if (schedule_.lookup > now_ && !stall_until<variant>(schedule_.lookup)) return false;
+    if (wanted_->is_cached()) return true;
+    schedule_.has_missed = true;
+    if (!stall_until<variant>(schedule_.lookup + request_delay) || !request_line()) return false;
   }
-  return stall_until(schedule_.word_at);
+  return stall_until<variant>(schedule_.word_at);
 }
 
+template <InstructionStepper::Variant variant>
 bool InstructionStepper::stall_until(Cycle cycle) {
-  const Cycle end = std::min(cycle, limit());
+  const Cycle end = std::min(cycle, limit_);
   if (end > now_) {
-    fetch_.charge(schedule_.address, end - now_);
+    if (variant == Variant::general || fetch_has_waits_) {
+      charge_stall(end - now_);
+    } else {
+      core_.cpi_stack.add(schedule_.has_missed ? Stall::fetch : Stall::branch, end - now_);
+    }
     now_ = end;
   }
-  return now_ < limit();
+  return now_ < limit_;
 }
 
+[[gnu::noinline]] void InstructionStepper::charge_stall(Cycle cycles) {
+  fetch_.charge(wanted_->pc, cycles, schedule_.has_missed);
+  fetch_has_waits_ = has_any(fetch_.bus().waits());
+}
+
+template <InstructionStepper::Variant variant>
 void InstructionStepper::fetch_until(Cycle end) {
-  const bool pauses = is_branch(stages_.decode.op());
+  const bool pauses = is_branch(decode_->op());
   for (;;) {
-    // Rule B3: no lookup starts after the access's second cycle.
-    if (pauses && schedule_.lookup > step_began_ + 1) schedule_.delay_lookup_until(end + 1);
     if (schedule_.word_at == never) {
+      // Rule B3: no lookup starts after the access's second cycle.
+      if (pauses && schedule_.lookup > step_began_ + 1) schedule_.delay_lookup_until(end + 1);
       if (schedule_.lookup >= end) break;
       if (!wanted_->is_cached()) {
-        fetch_.note_miss();
+        schedule_.has_missed = true;
         now_ = std::min(schedule_.lookup + request_delay, end);
         if (now_ == end || !request_line()) return;
         end = std::min(end, deadline_);
+      } else if (fetched_ != nullptr) {
+        // Rule F5: a hit that the pipeline has no room for is repeated in every cycle.
+        now_ = end - 1;
+        receive_word();
+        break;
+      } else {
+        now_ = schedule_.lookup;
       }
     }
     if (schedule_.word_at != never) {
       if (schedule_.word_at >= end) break;
       now_ = schedule_.word_at;
-    } else {
-      // A hit that the pipeline has no room for is repeated in every cycle (rule F5).
-      now_ = stages_.fetched ? end - 1 : schedule_.lookup;
     }
-    if (stages_.fetched) {
+    if (fetched_ != nullptr) {
       receive_word();
     } else {
-      stages_.fetched = take_word();
-      fetch_next();
+      fetched_ = take_word();
+      fetch_next<variant>();
     }
   }
   now_ = std::max(now_, end);
 }
 
 [[gnu::noinline, gnu::flatten]] bool InstructionStepper::request_line() {
-  if (core_.fetch_route.cache->is_cached(schedule_.address)) {
-    const Response& response = fetch_.bus().fill(schedule_.address, now_);
+  if (transfers_ == Transfers::allowed &&
+      (wanted_->was_fetched() || fetch_cache_.is_cached(wanted_->pc))) {
+    const Response& response = fetch_.bus().fill(wanted_->pc, now_);
     schedule_.word_at = response.first_word;
+    fetch_has_waits_ = has_any(response.waits);
     fast_path_from_ = response.last_word + pause_after_miss_;
     fast_path_is_due_ = true;
     note_transfer();
     if (response.ok()) return true;
   }
-  deadline_ = now_;
+  limit_ = deadline_ = now_;
   return false;
 }
 
@@ -397,32 +478,34 @@ bool InstructionStepper::receive_word() {
     schedule_.delay_lookup_until(fetch_.bus().last_word() + lookup_restart_delay);  // Rule F3.
     return false;
   }
-  fetch_.note_hit();
-  schedule_.follows_hit = !is_branch(stages_.decode.op());
-  schedule_.lookup = now_ + (schedule_.follows_hit ? 1 : lookup_restart_delay);  // Rules F1 and F2.
+  schedule_.has_missed = false;
+  schedule_.follows_hit = !is_branch(decode_->op());
+  schedule_.lookup = now_ + (schedule_.follows_hit ? 1 : lookup_restart_delay);  // F1 and F2.
   return true;
 }
 
-const Slot& InstructionStepper::take_word() {
-  if (receive_word()) fetch_.count_hit(schedule_.address);
-  return wanted_->slot();
+const Decoded* InstructionStepper::take_word() {
+  if (receive_word()) {
+    ++core_.fetch_route.counts.reads;
+    fetch_cache_.touch(*wanted_->line);
+  }
+  return wanted_;
 }
 
+template <InstructionStepper::Variant variant>
 void InstructionStepper::fetch_next() {
-  if ((schedule_.address + 4) % page_bytes == 0) [[unlikely]] {
-    turn_to(schedule_.address + 4);
+  if (variant == Variant::general && wanted_->ends_page) {
+    turn_to(wanted_->pc + 4);
   } else {
-    schedule_.address += 4;
     ++wanted_;
   }
 }
 
 void InstructionStepper::turn_to(std::uint32_t address) {
-  if (!same_page(schedule_.address, address)) {
+  if (!same_page(wanted_->pc, address)) {
     schedule_.delay_lookup_until(now_ + lookup_restart_delay);  // Rule F4.
     code_.drop_if_large();
   }
-  schedule_.address = address;
   wanted_ = &code_.at(address);
 }
 

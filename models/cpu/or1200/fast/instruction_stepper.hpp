@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <optional>
 
@@ -29,6 +30,9 @@ class InstructionStepper {
     const LoopWatch& loop_watch;
   };
 
+  /// If they are forbidden, it stops in the cycle in which the first is due.
+  enum class Transfers : std::uint8_t { allowed, forbidden };
+
   /// Whether the core has two caches of its own.
   static bool suits(const Machine& machine);
 
@@ -36,66 +40,97 @@ class InstructionStepper {
 
   /// Runs from the start of a step in cycle `now`, for as long as it can, and updates `stages` and
   /// `now`. If it stops within a step, it returns that step's first cycle.
-  std::optional<Cycle> run(Stages& stages, Cycle& now);
+  std::optional<Cycle> run(Stages& stages, Cycle& now, Transfers transfers = Transfers::allowed);
 
   /// During a transfer that run() makes, the pipeline's stages and cycle are out of date.
   [[nodiscard]] bool is_running() const { return is_running_; }
-  [[nodiscard]] std::uint32_t next_pc() const {
-    return stages_.oldest_pc().value_or(schedule_.address);
-  }
+  [[nodiscard]] std::uint32_t next_pc() const { return stages().oldest_pc().value_or(wanted_->pc); }
   [[nodiscard]] Cycle now() const { return now_; }
 
  private:
+  /// Each step is compiled twice. The `plain` one leaves out profiles, traces, watched instructions
+  /// and the ends of pages, which makes it twice as fast.
+  enum class Variant : std::uint8_t { plain, general };
+
   [[nodiscard]] bool can_start() const;
+  void take_over(const Stages& stages);
+  [[nodiscard]] Stages stages() const;
+  void copy_stages();
+  void note_data_unit();
   void update_deadline(Cycle horizon);
   void note_transfer();
-  /// The deadline, or the cycle in which a buffered store goes to the bus if that is sooner.
-  [[nodiscard]] Cycle limit() const { return std::min(deadline_, data_.next_transfer()); }
+  void run_steps();
   /// The fast path is tried only at taken branches and after what interrupted it, so that few
   /// places become the starts of translated blocks.
   [[nodiscard]] bool is_place_for_fast_path() const;
   void run_fast_path();
 
   // Each of these runs one step, or returns false to leave the rest of it to the pipeline.
+  bool general_step();
+  template <Variant variant>
   bool step();
+  template <Variant variant>
   bool step_single_cycle();
+  template <Variant variant>
   bool step_bubble();
+  template <Variant variant>
   bool step_branch();
-  bool step_multiply_or_divide();
+  template <Variant variant>
   bool step_access();
   bool step_access_in_data_unit();
-  /// The line that a load or store hits, if its step takes two cycles and has no transfer.
-  [[nodiscard]] CachePort::Line* line_of_plain_hit(std::uint32_t address);
+  bool step_multiply_or_divide();
+
+  /// The line that a load or store hits, if its step ends before `end` with no transfer.
+  [[nodiscard]] CachePort::Line* line_of_quiet_hit(std::uint32_t address, Cycle end);
+  template <Variant variant>
   void begin_step();
+  template <Variant variant>
   void retire();
-  void advance(const Slot& next);
+  void advance(const Decoded* next);
   void advance_after_work();
 
   /// Stalls until the next word arrives. Returns false if it has to stop before that.
+  template <Variant variant>
   bool await_word();
-  bool await_miss();
   /// Stalls until `cycle` or the limit, and returns whether it is still before the limit.
+  template <Variant variant>
   bool stall_until(Cycle cycle);
+  void charge_stall(Cycle cycles);
   /// Lets the fetch go on in the cycles before `end`, while the execute stage is at work.
+  template <Variant variant>
   void fetch_until(Cycle end);
-  /// Returns false if the address is uncached or the fill fails. The pipeline deals with both.
+  /// Returns false if it may not, or if the fill fails. The pipeline then takes over.
   bool request_line();
   /// Ends the lookup or the miss that is answered in this cycle. Returns whether it was a hit.
   bool receive_word();
   /// Likewise, for a word that enters the pipeline.
-  const Slot& take_word();
+  const Decoded* take_word();
+  template <Variant variant>
   void fetch_next();
   void turn_to(std::uint32_t address);
 
-  Stages stages_;
+  // These stand in for Stages, and for the fetch unit's state.
+  const Decoded* execute_ = nullptr;
+  const Decoded* decode_ = nullptr;
+  const Decoded* fetched_ = nullptr;
+  const Decoded* wanted_ = nullptr;  ///< The entry at the fetch address.
+  std::optional<TakenBranch> branch_;
+  bool follows_taken_branch_ = false;
+  bool fetch_waits_for_access_ = false;
+  FetchSchedule schedule_;
+
   Cycle now_ = 0;
-  Cycle deadline_ = 0;               ///< The first cycle that has to be left to the pipeline.
-  Cycle step_began_ = 0;             ///< The first cycle of the latest step that was begun.
-  FetchSchedule schedule_;           ///< Stands in for the fetch unit's state.
-  const Decoded* wanted_ = nullptr;  ///< The entry at `schedule_.address`.
+  Cycle deadline_ = 0;  ///< The first cycle that has to be left to the pipeline.
+  Cycle limit_ = 0;     ///< That, or the cycle in which a buffered store goes to the bus.
+  Cycle step_began_ = 0;
   bool is_in_step_ = false;
   bool is_running_ = false;
-  bool data_is_plain_ = false;    ///< The data cache is on, and the data MMU off.
+  bool is_observed_ = false;      ///< By a profile or a trace.
+  bool fetch_has_waits_ = false;  ///< Part of a stall on the fetch goes to other causes.
+  Transfers transfers_ = Transfers::allowed;
+  /// From when the data cache is idle; `never` if it is off, or the data MMU on.
+  Cycle data_cache_free_at_ = 0;
+
   bool fast_path_is_due_ = true;  ///< It need not wait for a taken branch.
   /// Entering the fast path does not pay between misses that are close together.
   Cycle fast_path_from_ = 0;
@@ -103,12 +138,19 @@ class InstructionStepper {
 
   Machine& machine_;
   ProcessorCore& core_ = machine_.core;
+  CachePort& fetch_cache_ = *core_.fetch_route.cache;
+  CachePort& data_cache_ = *core_.data_route.cache;
   FetchUnit& fetch_;
   DataUnit& data_;
   const ExceptionUnit& exceptions_;
   const LoopWatch& loop_watch_;
   DecodedCode code_;
   FastPath fast_path_;
+
+  // What a stage points to when it holds no entry of `code_`.
+  Decoded branch_bubble_{{.cause = Stall::branch}, false};
+  Decoded fetch_bubble_{{.cause = Stall::fetch}, false};
+  std::array<Decoded, 3> copies_;
 };
 
 }  // namespace sealsim::or1200

@@ -14,7 +14,7 @@ void Pipeline::begin_step() {
   const Slot& slot = stages_.execute;
   if (slot.is_bubble() && slot.fault == Exception::none) return;
   if (machine_.profile.is_on()) [[unlikely]]
-    begin_in_profile(machine_, stages_);
+    begin_in_profile(machine_, slot.pc, stages_.branch.has_value());
   if (exceptions_.awaits_handler()) {
     exceptions_.check_handler(slot, now_);
     account_.look_ahead();

@@ -41,6 +41,10 @@ constexpr std::optional<ProfileEvent::Kind> kind_of_jump(Op op, const Instructio
 /// A call returns to the instruction after its delay slot.
 inline constexpr unsigned call_length = 8;
 
+inline bool has_any(const Waits& waits) {
+  return (waits.bus | waits.cipher | waits.counter | waits.tag | waits.tree) != 0;
+}
+
 struct DataTranslation {
   std::uint32_t address = 0;
   bool uncached = false;
@@ -100,7 +104,7 @@ struct Machine {
   }
   /// Most transfers have no `waits`, and their stall need not be split among causes.
   void add_to_stack(Stall rest, Cycle cycles, Waits& waits) {
-    if ((waits.bus | waits.cipher | waits.counter | waits.tag | waits.tree) == 0) {
+    if (!has_any(waits)) {
       core.cpi_stack.add(rest, cycles);
     } else {
       core.cpi_stack.add(rest, cycles, waits);

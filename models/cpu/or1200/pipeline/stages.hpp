@@ -39,13 +39,13 @@ struct Stages {
   }
 };
 
-/// Makes the profile charge the cycles that follow to the instruction in the execute stage.
-inline void begin_in_profile(Machine& machine, const Stages& stages) {
+/// Makes the profile charge the cycles that follow to the instruction at `pc`.
+inline void begin_in_profile(Machine& machine, std::uint32_t pc, bool in_delay_slot) {
   const std::uint32_t stack_pointer = machine.regs.gpr[stack_pointer_register];
-  if (stages.branch) {
-    machine.profile.begin_delay_slot(stages.execute.pc, stack_pointer);
+  if (in_delay_slot) {
+    machine.profile.begin_delay_slot(pc, stack_pointer);
   } else {
-    machine.profile.begin(stages.execute.pc, stack_pointer);
+    machine.profile.begin(pc, stack_pointer);
   }
 }
 

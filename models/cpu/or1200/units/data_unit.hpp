@@ -44,6 +44,10 @@ class DataUnit {
 
   /// Charges the job's stall cycles before `now`, as far as they have not been.
   void charge_until(Cycle now);
+  /// Charges the cycles in which a hit that was run elsewhere waited for an earlier fill to end.
+  void charge_wait_for_cache(Cycle cycles) {
+    machine_.charge_data(cycles, buffer_.exists() ? buffer_.waits() : waits_);
+  }
   /// Ends the job in the cycle in which its instruction retires or raises its fault.
   void finish(Cycle now);
 

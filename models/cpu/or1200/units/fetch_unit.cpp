@@ -28,9 +28,9 @@ FetchUnit::Answer FetchUnit::answer(Cycle now) {
       .error = listens_to_bus && !control_.qmem_answers ? arrival_.error : Exception::none};
   answered_ = answer.given();
   if (hit_ || control_.qmem_answers) {
-    note_hit();
+    has_missed_ = false;
   } else if (is_looking_up || !bus_.is_idle()) {
-    note_miss();
+    has_missed_ = true;
   }
   return answer;
 }
@@ -40,7 +40,8 @@ std::uint32_t FetchUnit::take_word() {
     return read_word(line.bytes + (address & (cache_->geometry().line_bytes - 1)));
   };
   if (hit_) {
-    count_hit(static_cast<std::uint32_t>(matching_line_->base));
+    ++machine_.core.fetch_route.counts.reads;
+    cache_->touch(*matching_line_);
     return word_in(*matching_line_, control_.cache_address);
   }
   const std::uint32_t physical = control_.tlb_was_read ? translate(address()).address : address();
@@ -106,14 +107,14 @@ bool FetchUnit::can_follow_schedule() const {
 
 FetchSchedule FetchUnit::schedule(Cycle now) const {
   if (control_.state == State::lookup) {
-    return {.address = address(), .lookup = now, .follows_hit = control_.has_hit};
+    return {.lookup = now, .follows_hit = control_.has_hit, .has_missed = has_missed_};
   }
   const Cycle idle = control_.state == State::refill ? bus_.last_word() + 1 : now;
-  return {.address = address(), .lookup = idle + 1};
+  return {.lookup = idle + 1, .has_missed = has_missed_};
 }
 
-void FetchUnit::resume(const FetchSchedule& schedule, Cycle now) {
-  const std::uint32_t address = schedule.address;
+void FetchUnit::resume(std::uint32_t address, const FetchSchedule& schedule, Cycle now) {
+  has_missed_ = schedule.has_missed;
   control_ = {.address = address,
               .cache_address = address,
               .tags_read = address,

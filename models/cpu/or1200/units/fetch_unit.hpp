@@ -49,8 +49,10 @@ class FetchUnit {
   void invalidate(std::uint32_t address);
 
   /// Charges cycles in which the pipeline waited for an answer about `address`.
-  void charge(std::uint32_t address, Cycle cycles) {
-    if (has_missed_) {
+  void charge(std::uint32_t address, Cycle cycles) { charge(address, cycles, has_missed_); }
+  /// They go to `fetch` if the latest lookup missed, and otherwise to `branch`.
+  void charge(std::uint32_t address, Cycle cycles, bool has_missed) {
+    if (has_missed) {
       machine_.charge_fetch(address, cycles, bus_.waits());
     } else {
       machine_.core.account.add(Stall::branch, cycles);
@@ -61,17 +63,7 @@ class FetchUnit {
   [[nodiscard]] bool can_follow_schedule() const;
   [[nodiscard]] FetchSchedule schedule(Cycle now) const;
   /// Takes over from a schedule at the start of cycle `now`.
-  void resume(const FetchSchedule& schedule, Cycle now);
-
-  /// A stall is charged to `fetch` if the latest lookup missed, and otherwise to `branch`.
-  [[nodiscard]] bool has_missed() const { return has_missed_; }
-  void note_hit() { has_missed_ = false; }
-  void note_miss() { has_missed_ = true; }
-  /// The pipeline takes a word from the cache.
-  void count_hit(std::uint32_t address) {
-    ++machine_.core.fetch_route.counts.reads;
-    if (cache_->geometry().tracks_use) cache_->touch(*cache_->probe(address));
-  }
+  void resume(std::uint32_t address, const FetchSchedule& schedule, Cycle now);
 
  private:
   /// The states of the cache's controller.
@@ -127,7 +119,7 @@ class FetchUnit {
   std::uint32_t index_mask_ = 0;
   FetchBus bus_{machine_};
   Control control_;
-  bool has_missed_ = true;
+  bool has_missed_ = true;  ///< In its latest lookup.
 
   // This cycle's, from answer().
   CachePort::Line* matching_line_ = nullptr;
