@@ -15,50 +15,36 @@ Arbiter::Arbiter(Simulation& simulation, Arbitration policy, std::vector<std::si
       released_(simulation.make_wakeup()),
       own_free_(std::max<std::size_t>(1, ranks_.size())) {}
 
-Arbiter::Grant Arbiter::acquire(const Request& request) {
-  const Cycle requested = request.at;
-  const std::size_t master = is_shared() ? simulation_.master_of(request.master) : 0;
-  const bool unopposed =
-      !held_ && waiting_.empty() && std::max(requested, free_) < simulation_.horizon();
-  const Cycle ready = std::max(requested, own_free_[master]);
-  if (!unopposed) {
-    const Claim claim{master, request};
-    waiting_.push_back(&claim);
-    const bool won = contend(claim);
-    std::erase(waiting_, &claim);
-    if (!won) {
-      const Cycle end = std::max(ready, simulation_.last_cycle() + 1);
-      return {.is_given = false, .cycle = end, .contended = end - ready};
-    }
-    const Cycle now = std::max(requested, free_);
-    for (const Claim* loser : waiting_) {
-      passed_over_(loser->master, now - loser->request.at, master, now);
-    }
+Arbiter::Grant Arbiter::compete(std::size_t master, const Request& request) {
+  // Another of this master's threads may use the bus meanwhile, which counts as contention too.
+  const Cycle ready = std::max(request.at, own_free_[master]);
+  const Claim claim{master, request};
+  waiting_.push_back(&claim);
+  const bool won = contend(claim);
+  std::erase(waiting_, &claim);
+  if (!won) {
+    const Cycle end = std::max(ready, simulation_.last_cycle() + 1);
+    return {.is_given = false, .cycle = end, .contended = end - ready};
   }
-  held_ = true;
-  const Cycle cycle = std::max(requested, free_);
-  last_holder_ = master;
-  return {.cycle = cycle, .contended = cycle - ready};
-}
-
-void Arbiter::release(Cycle last_busy) {
-  held_ = false;
-  free_ = own_free_[last_holder_.value_or(0)] = last_busy + 1;
-  if (!waiting_.empty()) released_->notify(free_);
+  const Cycle now = grant(master, request.at).cycle;
+  for (const Claim* loser : waiting_) {
+    passed_over_(loser->master, now - loser->request.at, master, now);
+  }
+  return {.cycle = now, .contended = now - ready};
 }
 
 bool Arbiter::contend(const Claim& claim) {
   for (;;) {
     if (!held_) {
       const Cycle cycle = std::max(claim.request.at, free_);
-      // The holder may yet give up the rest of its burst.
+      // The holder may still cut its burst short, and so free the bus before `cycle`.
       if (cycle > claim.request.at && cycle > simulation_.horizon()) {
         if (!await_release(std::min(cycle, simulation_.last_cycle()))) return false;
         if (free_ != cycle) continue;
       }
       if (!simulation_.reach(cycle, Phase::arbitration)) return false;
       if (held_ || free_ > cycle) continue;
-      if (winner(cycle) == &claim) return true;
+      if (waiting_.size() == 1 || winner(cycle) == &claim) return true;
     }
     if (!await_release(never)) return false;
   }
@@ -71,14 +57,14 @@ bool Arbiter::await_release(Cycle deadline) {
 }
 
 const Arbiter::Claim* Arbiter::winner(Cycle cycle) const {
-  const std::size_t first_in_turn = last_holder_ ? ranks_[*last_holder_] + 1 : 0;
+  const std::size_t first_in_turn = has_granted_ ? ranks_[holder_] + 1 : 0;
   const auto precedence = [&](const Claim* claim) {
     const Request& request = claim->request;
     std::size_t rank = ranks_[claim->master];
     if (policy_ == Arbitration::round_robin) {
       rank = (rank + ranks_.size() - first_in_turn) % ranks_.size();
     }
-    // What follows the rank orders one master's own claims, whichever thread came first.
+    // The fields after the rank order the claims of one master, so thread order does not matter.
     return std::tuple(request.at > cycle, policy_ == Arbitration::first_come ? request.at : 0, rank,
                       request.is_prefetch, request.at, request.command, request.kind,
                       request.address, request.data.size());

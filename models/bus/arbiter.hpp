@@ -1,11 +1,11 @@
 // Decides who holds a bus next, whatever order the kernel runs the masters in.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "sealsim/simulation.hpp"
@@ -31,10 +31,19 @@ class Arbiter {
           PassedOver passed_over);
 
   /// Waits for the bus, which the caller then holds, unless the run stops first.
-  Grant acquire(const Request& request);
+  Grant acquire(const Request& request) {
+    const std::size_t master = is_shared() ? simulation_.master_of(request.master) : 0;
+    const bool is_unopposed =
+        !held_ && waiting_.empty() && std::max(request.at, free_) < simulation_.horizon();
+    return is_unopposed ? grant(master, request.at) : compete(master, request);
+  }
   /// Call it again to free the bus earlier than was first said.
-  void release(Cycle last_busy);
-  [[nodiscard]] bool is_shared() const { return ranks_.size() > 1; }
+  void release(Cycle last_busy) {
+    held_ = false;
+    free_ = own_free_[holder_] = last_busy + 1;
+    if (!waiting_.empty()) released_->notify(free_);
+  }
+  [[nodiscard]] bool is_shared() const { return is_shared_; }
   [[nodiscard]] bool is_busy_until(Cycle cycle) const { return !held_ && free_ == cycle + 1; }
 
  private:
@@ -44,6 +53,14 @@ class Arbiter {
     const Request& request;
   };
 
+  Grant grant(std::size_t master, Cycle requested) {
+    const Cycle cycle = std::max(requested, free_);
+    held_ = has_granted_ = true;
+    holder_ = master;
+    return {.cycle = cycle, .contended = cycle - std::max(requested, own_free_[master])};
+  }
+  /// Waits for the arbitration, in which other masters may take part.
+  Grant compete(std::size_t master, const Request& request);
   /// Returns false if the run stops before the claim wins.
   bool contend(const Claim& claim);
   /// Returns false if the run is over, before or after the wait.
@@ -53,13 +70,15 @@ class Arbiter {
   Simulation& simulation_;
   Arbitration policy_;
   std::vector<std::size_t> ranks_;
+  bool is_shared_ = ranks_.size() > 1;
   PassedOver passed_over_;
   std::unique_ptr<Wakeup> released_;
   std::vector<Cycle> own_free_;  ///< By master, the cycle after its latest transfer.
   std::vector<const Claim*> waiting_;
   bool held_ = false;
   Cycle free_ = 0;
-  std::optional<std::size_t> last_holder_;
+  bool has_granted_ = false;
+  std::size_t holder_ = 0;  ///< The master that holds the bus, or held it last.
 };
 
 }  // namespace sealsim

@@ -11,6 +11,9 @@
 
 namespace sealsim {
 
+/// What the name of each PortThread starts with.
+inline constexpr const char* port_thread_name = "deferred";
+
 sc_core::sc_process_handle spawn_thread(const std::string& name, std::size_t stack_bytes,
                                         std::function<void()> body);
 

@@ -9,6 +9,7 @@ target_sources(sealsim PRIVATE
   image_placement.cpp
   intel_hex.cpp
   job.cpp
+  kernel_dispatcher.cpp
   masters.cpp
   memory_images.cpp
   measured_window.cpp
@@ -18,6 +19,7 @@ target_sources(sealsim PRIVATE
   platform_marks.cpp
   platform_results.cpp
   private_files.cpp
+  queue_dispatcher.cpp
   response_check.cpp
   result_json.cpp
   run.cpp

@@ -1,12 +1,15 @@
 #include "platform/platform.hpp"
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <typeinfo>
 
 #include "api/quantity.hpp"
 #include "api/thread.hpp"
+#include "config/plugins.hpp"
 #include "platform/wrong_key.hpp"
 #include "sealsim/core_debug.hpp"
 #include "sealsim/held_writes.hpp"
@@ -18,6 +21,22 @@ namespace {
 std::uint64_t instruction_limit_of(const PlatformParams& params) {
   if (params.max_instructions != 0) return params.max_instructions;
   return params.max_cycles == 0 ? default_max_instructions : static_cast<std::uint64_t>(never);
+}
+
+/// Such a model never waits in the SystemC kernel by itself, as a plug-in's may.
+bool is_built_in(const Component& component) {
+  static const std::string library = builtin_plugin_path();
+  Dl_info place{};
+  return dladdr(&typeid(*component.entry), &place) != 0 && library == place.dli_fname;
+}
+
+bool has_port_threads() {
+  const auto is_one = [](const sc_core::sc_object* child) {
+    return std::string_view(child->basename()).starts_with(port_thread_name);
+  };
+  return std::ranges::any_of(sc_core::sc_get_top_level_objects(), [&](const auto* module) {
+    return std::ranges::any_of(module->get_child_objects(), is_one);
+  });
 }
 
 void load(const Program& program, Model& core) {
@@ -45,6 +64,7 @@ Platform::Platform(const PlatformParams& params, RunOptions options)
 void Platform::build(const Job& job) {
   const Config& config = *job.config;
   wiring_ = &config.topology();
+  const bool has_foreign_objects = !sc_core::sc_get_top_level_objects().empty();
   if (job.window && instruction_limit_is_default())
     instruction_limit_ += job.window->instructions();
   for (const bool masters : {false, true}) {
@@ -79,6 +99,12 @@ void Platform::build(const Job& job) {
     const MasterState& master = masters_->all()[index];
     scheduler_.add_master(master.model->name(), master.core != nullptr,
                           [this, index] { run_master(index); });
+  }
+  // Chained write buffers and prefetchers may act in one cycle. The kernel's order then decides
+  // between them, so it has to be kept.
+  if (!has_foreign_objects && !has_port_threads() &&
+      std::ranges::all_of(config.components(), is_built_in)) {
+    scheduler_.bypass_kernel();
   }
   if (job.window) {
     std::vector<Model*> models;
@@ -164,7 +190,7 @@ Platform::Ending Platform::natural_ending(bool work_remains) {
   for (const MasterState& master : masters_->all()) {
     if (master.core == nullptr || master.has_returned) continue;
     const std::string position = master.core->describe_position();
-    return {std::max({last_work_, time().now(), masters_->last_charged_cycle()}), StopReason::fault,
+    return {std::max({last_work_, now(), masters_->last_charged_cycle()}), StopReason::fault,
             fmt::format("{} waits for something that will never happen{}", master.model->name(),
                         position.empty() ? "" : ", at " + position)};
   }
@@ -194,6 +220,7 @@ std::string Platform::positions(Cycle last) {
 }
 
 void Platform::end(const Ending& ending) {
+  recall_cores();
   if (ending.at > scheduler_.last_cycle_of_run() || (ending_ && ending_->at <= ending.at)) {
     last_work_ = std::max(last_work_, ending.at);
     return;
@@ -211,6 +238,7 @@ MasterState* Platform::running_core() {
 }
 
 std::vector<MasterState*> Platform::concerned(Cycle& at) {
+  recall_cores();
   const MasterState* const core = running_core();
   std::vector<MasterState*> masters =
       core != nullptr ? masters_->running(core->program) : masters_->measured();
@@ -248,6 +276,7 @@ void Platform::stop(Cycle at, StopReason reason, std::string message) {
 
 void Platform::stop_because_of(const MasterState* cause, Cycle at, StopReason reason,
                                std::string message) {
+  recall_cores();
   const MasterState* const core = running_core();
   // A bus refuses a core whose program has exited, which is no fault of the run that goes on.
   if (core != nullptr && core->finished_at.value_or(never) < at && reason != StopReason::alarm)
@@ -266,10 +295,12 @@ void Platform::when_flagged(const std::atomic<bool>& flag, std::function<void(Cy
 }
 
 void Platform::cut_short(Cycle at, std::string message) {
+  recall_cores();
   end({std::max(at, masters_->last_charged_cycle()), StopReason::limit, std::move(message)});
 }
 
 void Platform::raise_alarm(const Alarm& alarm) {
+  recall_cores();
   Alarm named = alarm;
   named.master = master_of(alarm.master);
   if (result_.alarms.size() < max_alarms_kept) result_.alarms.push_back(named);

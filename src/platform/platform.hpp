@@ -14,12 +14,16 @@
 #include "platform/run.hpp"
 #include "platform/scheduler.hpp"
 #include "sealsim/core.hpp"
+#include "sealsim/run_ahead.hpp"
 #include "sealsim/run_listener.hpp"
 #include "sealsim/simulation.hpp"
 
 namespace sealsim {
 
-class Platform final : public Simulation, public LiveRun, private MeasuredWindow::Run {
+class Platform final : public Simulation,
+                       public RunAheadScheduler,
+                       public LiveRun,
+                       private MeasuredWindow::Run {
  public:
   /// `params` must outlive it.
   Platform(const PlatformParams& params, RunOptions options);
@@ -29,11 +33,17 @@ class Platform final : public Simulation, public LiveRun, private MeasuredWindow
   Result run();
 
   [[nodiscard]] const Timebase& time() const { return scheduler_.time(); }
+  [[nodiscard]] Cycle now() const { return scheduler_.now(); }
 
   [[nodiscard]] Cycle horizon() const override { return scheduler_.horizon(); }
   bool reach(Cycle cycle, Phase phase) override { return scheduler_.reach(cycle, phase); }
   [[nodiscard]] std::unique_ptr<Wakeup> make_wakeup() override { return scheduler_.make_wakeup(); }
   [[nodiscard]] std::size_t current_master() const override { return scheduler_.current_master(); }
+
+  [[nodiscard]] bool allows_run_ahead() const override { return scheduler_.allows_run_ahead(); }
+  [[nodiscard]] Cycle next_turn() const override { return scheduler_.next_turn(); }
+  void wait_ahead(Cycle cycle, Speculation& work) override { scheduler_.wait_ahead(cycle, work); }
+  void recall_cores() override { scheduler_.recall_cores(); }
 
   void exit(Cycle at, std::int64_t exit_code) override;
   void stop(Cycle at, StopReason reason, std::string message) override;

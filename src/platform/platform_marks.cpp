@@ -10,6 +10,7 @@
 namespace sealsim {
 
 std::vector<MasterState*> Platform::marked(Cycle& at) {
+  recall_cores();
   const std::optional<std::size_t> index = scheduler_.running_master();
   MasterState* const marker = index ? &masters_->all()[*index] : nullptr;
   if (marker == nullptr || marker->roles.workload == Roles::Workload::unspecified) {
@@ -45,12 +46,14 @@ void Platform::end_region(Cycle at) {
 }
 
 void Platform::open_window(Cycle at) {
+  recall_cores();
   for (const MasterState* master : masters_->measured()) {
     begin_region_of(*master, std::max(at, master->region->last_charged_cycle()));
   }
 }
 
 void Platform::close_window(Cycle at) {
+  recall_cores();
   for (const MasterState* master : masters_->measured()) {
     end_region_of(*master, std::max(at, master->region->last_charged_cycle()));
   }
@@ -64,6 +67,7 @@ void Platform::begin_region_of(const MasterState& master, Cycle at) {
 
 void Platform::end_region_of(const MasterState& master, Cycle at) {
   if (master.region->has_ended()) return;
+  recall_cores();
   master.region->end(at);
   if (&master != &masters_->main()) return;
   for (Observer* observer : observers()) observer->region_ended(at);

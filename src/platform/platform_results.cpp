@@ -81,6 +81,7 @@ MasterState& Platform::author() {
 }
 
 Statistics Platform::statistics_so_far(Cycle at) {
+  recall_cores();
   Statistics all;
   for (const MasterState* master : masters_->measured())
     master->region->add_running_totals(at, all);

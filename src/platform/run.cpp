@@ -22,7 +22,7 @@ Result run(const Job& job, const RunOptions& options) {
   static auto* const platform = new Platform(job.config->platform(), options);
   static auto* const private_files = new PrivateFiles;
   if (options.private_files) platform->use_files(*private_files);
-  note_kernel_clock([] { return platform->time().now(); });
+  note_kernel_clock([] { return platform->now(); });
   Result result;
   try {
     platform->build(job);

@@ -12,11 +12,6 @@ namespace {
 
 constexpr std::size_t thread_stack_bytes = 1_MiB;
 
-/// From now until `ticks`, or zero if that is past.
-sc_core::sc_time time_until(std::uint64_t ticks) {
-  return sc_core::sc_time::from_value(ticks - std::min(ticks, Timebase::now_ticks()));
-}
-
 class Starter final : public sc_core::sc_module {
  public:
   Starter(const sc_core::sc_module_name& name, std::function<void()> action)
@@ -30,72 +25,75 @@ class Starter final : public sc_core::sc_module {
 
 }  // namespace
 
-class Scheduler::EventWakeup final : public Wakeup {
+inline Scheduler::Thread& Scheduler::running_thread() const {
+  Thread* const thread = threads_.running();
+  return thread != nullptr ? *thread : adopt_running_thread();
+}
+
+Scheduler::Thread& Scheduler::adopt_running_thread() const {
+  Thread& thread = threads_.add(sc_core::sc_get_current_process_handle());
+  // A thread that a model made for itself is named after the module that holds it.
+  const std::string_view path = thread.handle.name();
+  const auto owner = std::ranges::find(masters_, path.substr(0, path.find('.')), &Master::name);
+  if (owner != masters_.end()) thread.master = static_cast<std::size_t>(owner - masters_.begin());
+  return thread;
+}
+
+inline void Scheduler::heed_flag(Cycle wanted) {
+  if (flag_ != nullptr && flag_->load(std::memory_order_relaxed) && running_) [[unlikely]] {
+    recall_cores();
+    flagged_action_(wanted < horizon() ? wanted : now());
+  }
+}
+
+class Scheduler::DispatchedWakeup final : public Wakeup {
  public:
-  explicit EventWakeup(const Scheduler& scheduler) : scheduler_(scheduler), time_(scheduler.time_) {
-    event_or_end_ |= event_;
-    event_or_end_ |= scheduler.ended_;
+  explicit DispatchedWakeup(Scheduler& scheduler)
+      : scheduler_(scheduler),
+        queue_(scheduler.queue_),
+        last_possible_(scheduler.time_.last_representable()) {}
+  DispatchedWakeup(const DispatchedWakeup&) = delete;
+  DispatchedWakeup& operator=(const DispatchedWakeup&) = delete;
+  ~DispatchedWakeup() override {
+    if (queue_) queue_->cancel(in_queue_);
   }
 
   Cycle wait(Cycle deadline) override {
     scheduler_.heed_flag(never);
-    if (scheduler_.wakes_at_end()) {
-      wait_for(event_or_end_, deadline);
-    } else {
-      wait_for(event_, deadline);
-    }
-    running_now.cycle = time_.now();
-    return scheduler_.has_ended_ ? scheduler_.last_cycle_ + 1 : time_.now();
+    std::optional<Instant> until;
+    if (deadline <= last_possible_) until = instant_of(deadline, Phase::event);
+    Thread& self = scheduler_.running_thread();
+    queue_ ? queue_->sleep(self, in_queue_, until)
+           : scheduler_.kernel_.sleep(self, in_kernel_, until);
+    running_now.cycle = scheduler_.now();
+    return scheduler_.has_ended_ ? scheduler_.last_cycle_ + 1 : running_now.cycle;
   }
 
   void notify(Cycle at) override {
-    if (at > time_.last_representable()) return;
-    event_.notify(time_until(time_.ticks(std::max<Cycle>(at, 0))));
+    if (at > last_possible_) return;
+    const Instant instant = instant_of(at, Phase::event);
+    queue_ ? queue_->notify(in_queue_, instant) : scheduler_.kernel_.notify(in_kernel_, instant);
   }
 
  private:
-  void wait_for(const auto& events, Cycle deadline) const {
-    const SuspendedThread suspended;
-    if (deadline > time_.last_representable()) {
-      sc_core::wait(events);
-    } else {
-      sc_core::wait(time_until(time_.ticks(std::max<Cycle>(deadline, 0))), events);
-    }
-  }
-
-  const Scheduler& scheduler_;
-  const Timebase& time_;
-  sc_core::sc_event event_;
-  sc_core::sc_event_or_list event_or_end_;
+  Scheduler& scheduler_;
+  std::optional<QueueDispatcher>& queue_;
+  Cycle last_possible_;
+  QueueDispatcher::Signal in_queue_;
+  KernelDispatcher::Signal in_kernel_;
 };
-
-inline void Scheduler::heed_flag(Cycle wanted) const {
-  if (flag_ != nullptr && flag_->load(std::memory_order_relaxed) && running_) [[unlikely]]
-    flagged_action_(wanted < horizon() ? wanted : time_.now());
-}
 
 Cycle Scheduler::own_last_cycle() const {
   const std::optional<std::size_t> master = running_master();
   return master ? std::min(last_cycle_, masters_[*master].last_cycle) : last_cycle_;
 }
 
-Cycle Scheduler::horizon() const {
-  const Cycle last = last_cycle();
-  if (has_ended_) return last + 1;
-  if (!sc_core::sc_pending_activity()) return last;
-  const std::uint64_t next = Timebase::now_ticks() + sc_core::sc_time_to_pending_activity().value();
-  return next >= time_.ticks(last) ? last : time_.cycle_at(next);
-}
-
 bool Scheduler::reach(Cycle cycle, Phase phase) {
   heed_flag(cycle);
   const bool was_in_run = cycle <= last_cycle();
   if (was_in_run && cycle >= horizon()) {
-    const sc_core::sc_time delay = time_until(time_.ticks(cycle, phase));
-    if (delay != sc_core::SC_ZERO_TIME) {
-      const SuspendedThread suspended;
-      wakes_at_end() ? sc_core::wait(delay, ended_) : sc_core::wait(delay);
-    }
+    const Instant at = instant_of(cycle, phase);
+    queue_ ? queue_->wait_until(running_thread(), at) : kernel_.wait_until(running_thread(), at);
   }
   running_now.cycle = cycle;
   // A bus may have chosen this master over others, who then wait until it has made its transfer.
@@ -107,9 +105,26 @@ bool Scheduler::reach(Cycle cycle, Phase phase) {
   return false;
 }
 
-std::unique_ptr<Wakeup> Scheduler::make_wakeup() const {
-  return std::make_unique<EventWakeup>(*this);
+void Scheduler::wait_ahead(Cycle cycle, Speculation& work) {
+  Thread& self = running_thread();
+  ahead_.push_back({&self, &work});
+  queue_.value().wait_until(self, instant_of(std::min(cycle, last_cycle()), Phase::request));
+  std::erase_if(ahead_, [&](const CoreAhead& core) { return core.thread == &self; });
 }
+
+void Scheduler::recall_cores() {
+  while (!ahead_.empty()) {
+    const CoreAhead core = ahead_.back();
+    ahead_.pop_back();
+    const Turn present = queue_.value().present();
+    const Cycle cycle = cycle_of(present.at);
+    const Turn own_turn{instant_of(cycle, Phase::request), 0, core.thread->rank};
+    const Cycle next = core.work->roll_back(cycle, own_turn.precedes(present));
+    queue_.value().move(*core.thread, instant_of(std::min(next, last_cycle_), Phase::request));
+  }
+}
+
+std::unique_ptr<Wakeup> Scheduler::make_wakeup() { return std::make_unique<DispatchedWakeup>(*this); }
 
 std::size_t Scheduler::current_master() const {
   if (const std::optional<MasterId> master = ActingFor::master()) return *master;
@@ -117,23 +132,16 @@ std::size_t Scheduler::current_master() const {
 }
 
 std::optional<std::size_t> Scheduler::running_master() const {
-  const sc_core::sc_process_handle current = sc_core::sc_get_current_process_handle();
-  if (!current.valid()) return std::nullopt;
-  auto found = std::ranges::find(masters_, current, &Master::thread);
-  if (found == masters_.end()) {
-    // A thread that a plug-in made for itself is named after the module that holds it.
-    const std::string_view path = current.name();
-    found = std::ranges::find(masters_, path.substr(0, path.find('.')), &Master::name);
-  }
-  if (found == masters_.end()) return std::nullopt;
-  return static_cast<std::size_t>(found - masters_.begin());
+  if (sc_core::sc_get_current_process_b() == nullptr) return std::nullopt;
+  return running_thread().master;
 }
 
 void Scheduler::add_master(const std::string& name, bool is_core, std::function<void()> body) {
   // The kernel would turn an exception into its own kind of report, and lose the type.
   const auto guarded = [this, name, body = std::move(body)] {
     try {
-      running_now.cycle = time_.now();
+      if (queue_) QueueDispatcher::await_start(running_thread());
+      running_now.cycle = now();
       while_running(name, body);
     } catch (const sc_core::sc_unwind_exception&) {
       throw;
@@ -142,7 +150,14 @@ void Scheduler::add_master(const std::string& name, bool is_core, std::function<
       sc_core::sc_pause();
     }
   };
-  masters_.push_back({name, spawn_thread(name + ":run", thread_stack_bytes, guarded), is_core});
+  Thread& thread = threads_.add(spawn_thread(name + ":run", thread_stack_bytes, guarded));
+  thread.master = masters_.size();
+  thread.wakes_at_end = is_core;
+  masters_.push_back({name, is_core});
+}
+
+void Scheduler::bypass_kernel() {
+  queue_.emplace(threads_).end_after(instant_of(last_cycle_, Phase::end));
 }
 
 void Scheduler::before_start(std::function<void()> action) {
@@ -156,7 +171,8 @@ void Scheduler::when_flagged(const std::atomic<bool>& flag, std::function<void(C
 
 void Scheduler::stop_after(Cycle cycle) {
   last_cycle_ = std::clamp<Cycle>(cycle, 0, last_cycle_);
-  if (running_) stop_.notify(time_until(time_.ticks(last_cycle_, Phase::end) + 1));
+  if (queue_) queue_->end_after(instant_of(last_cycle_, Phase::end));
+  if (running_) stop_.notify(Timebase::until(time_.ticks(last_cycle_, Phase::end) + 1));
 }
 
 void Scheduler::stop_master_after(std::size_t master, Cycle cycle) {
@@ -176,7 +192,8 @@ bool Scheduler::run() {
   sc_core::sc_start(sc_core::sc_time::from_value(time_.ticks(last_cycle_, Phase::end) + 2),
                     sc_core::SC_EXIT_ON_STARVATION);
   running_ = false;
-  const bool work_remains = refused_ || sc_core::sc_pending_activity();
+  const bool work_remains = 
+      refused_ || sc_core::sc_pending_activity() || (queue_ && queue_->has_work());
   if (work_remains && !failure_) let_cores_finish();
   return_to_main_thread();
   return work_remains;
@@ -194,20 +211,16 @@ void Scheduler::return_to_main_thread() const {
   if (failure_) std::rethrow_exception(failure_);
 }
 
-bool Scheduler::wakes_at_end() const {
-  const sc_core::sc_process_handle current = sc_core::sc_get_current_process_handle();
-  const auto found = std::ranges::find(masters_, current, &Master::thread);
-  return found != masters_.end() && found->is_core;
-}
-
 void Scheduler::let_cores_finish() {
-  const auto is_unfinished = [](const Master& master) {
-    return master.is_core && !master.thread.terminated();
-  };
-  if (std::ranges::none_of(masters_, is_unfinished)) return;
+  if (std::ranges::none_of(masters_, &Master::is_core)) return;
   has_ended_ = true;
-  for (Master& master : masters_) master.was_refused = master.was_refused || is_unfinished(master);
-  ended_.notify(sc_core::SC_ZERO_TIME);
+  for (Master& master : masters_) master.was_refused = master.was_refused || master.is_core;
+  if (queue_) {
+    // Only a stop moves the kernel's time, which it takes to the end of the last cycle.
+    queue_->finish(Timebase::now_ticks() != 0 ? instant_of(last_cycle_, Phase::end) : 0);
+  } else {
+    kernel_.finish();
+  }
   while (sc_core::sc_pending_activity_at_current_time()) sc_core::sc_start(sc_core::SC_ZERO_TIME);
 }
 

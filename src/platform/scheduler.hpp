@@ -1,6 +1,7 @@
-// The masters' threads on the SystemC kernel: how far each may run ahead, and when all stop.
+// The masters' threads: how far each may run ahead, and when all stop.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <exception>
@@ -11,7 +12,11 @@
 #include <systemc>
 #include <vector>
 
+#include "platform/kernel_dispatcher.hpp"
+#include "platform/queue_dispatcher.hpp"
+#include "platform/thread_table.hpp"
 #include "platform/timebase.hpp"
+#include "sealsim/run_ahead.hpp"
 #include "sealsim/simulation.hpp"
 
 namespace sealsim {
@@ -22,13 +27,29 @@ class Scheduler {
       : time_(clock_hertz), last_cycle_(time_.last_representable()) {}
 
   [[nodiscard]] const Timebase& time() const { return time_; }
+  /// The cycle that all threads have come to. The running one may be further on.
+  [[nodiscard]] Cycle now() const { return queue_ ? queue_->now() : kernel_.now(); }
 
   // These five do what Simulation's functions of the same names promise.
   [[nodiscard]] Cycle last_cycle() const { return has_own_ends_ ? own_last_cycle() : last_cycle_; }
-  [[nodiscard]] Cycle horizon() const;
+  [[nodiscard]] Cycle horizon() const {
+    // A core that is ahead counts as acting in every cycle. The others therefore call reach() for
+    // all that they share, and recall_cores() knows exactly how far they have come.
+    return ahead_.empty() ? next_turn() : std::min(next_turn(), now());
+  }
   bool reach(Cycle cycle, Phase phase);
-  [[nodiscard]] std::unique_ptr<Wakeup> make_wakeup() const;
+  [[nodiscard]] std::unique_ptr<Wakeup> make_wakeup();
   [[nodiscard]] std::size_t current_master() const;
+
+  // And these four what RunAheadScheduler's do.
+  [[nodiscard]] bool allows_run_ahead() const { return queue_.has_value(); }
+  [[nodiscard]] Cycle next_turn() const {
+    const Cycle last = last_cycle();
+    if (has_ended_) return last + 1;
+    return queue_ ? queue_->next_cycle(last) : kernel_.next_cycle(last);
+  }
+  void wait_ahead(Cycle cycle, Speculation& work);
+  void recall_cores();
 
   /// Nothing for a thread that belongs to no master, such as that of a device without DMA.
   [[nodiscard]] std::optional<std::size_t> running_master() const;
@@ -39,6 +60,9 @@ class Scheduler {
 
   /// Masters are numbered in the order in which they are added.
   void add_master(const std::string& name, bool is_core, std::function<void()> body);
+  /// Call it between the last add_master() and run(), if no process but the models' threads will
+  /// exist and those wait only through this class. See QueueDispatcher.
+  void bypass_kernel();
   /// `action` runs once, when elaboration has ended and no thread has started.
   void before_start(std::function<void()> action);
   /// While `flag` is set, `action` runs at the start of every reach() and Wakeup::wait. It gets
@@ -54,20 +78,25 @@ class Scheduler {
   void end_idle_run(Cycle last);
 
  private:
-  class EventWakeup;
+  class DispatchedWakeup;
+  using Thread = ScheduledThread;
 
   struct Master {
     std::string name;
-    sc_core::sc_process_handle thread;
     bool is_core;
     Cycle last_cycle = never;
     bool was_refused = false;
   };
+  struct CoreAhead {
+    Thread* thread;
+    Speculation* work;
+  };
 
-  void heed_flag(Cycle wanted) const;
+  /// Adds a thread that is no master's own to the table, the first time that it asks.
+  [[nodiscard]] Thread& running_thread() const;
+  [[nodiscard]] Thread& adopt_running_thread() const;
+  void heed_flag(Cycle wanted);
   [[nodiscard]] Cycle own_last_cycle() const;
-  /// Whether the end of the run is to wake the thread that is running, should it be waiting then.
-  [[nodiscard]] bool wakes_at_end() const;
   /// A core that waits for a bus has yet to go through the cycles since it asked for it. This ends
   /// its wait, so that it does. From here on, the horizon lies after the last cycle.
   void let_cores_finish();
@@ -75,10 +104,13 @@ class Scheduler {
 
   Timebase time_;
   Cycle last_cycle_;
+  mutable ThreadTable threads_;
+  KernelDispatcher kernel_{time_};
+  std::optional<QueueDispatcher> queue_;  ///< Takes the place of `kernel_`.
   std::vector<Master> masters_;
+  std::vector<CoreAhead> ahead_;
   std::unique_ptr<sc_core::sc_module> starter_;
   sc_core::sc_event stop_;
-  sc_core::sc_event ended_;
   bool running_ = false;
   bool has_ended_ = false;
   bool has_own_ends_ = false;  ///< Some master ends before the run does.

@@ -33,6 +33,11 @@ class Timebase {
     return sc_core::sc_get_curr_simcontext()->time_stamp().value();
   }
 
+  /// From the kernel's time until `ticks`, or zero if that is past.
+  static sc_core::sc_time until(std::uint64_t ticks) {
+    return sc_core::sc_time::from_value(ticks - std::min(ticks, now_ticks()));
+  }
+
   /// A cycle as TLM-2.0 carries it: a delay from the kernel's time, which cannot be negative.
   struct Annotation {
     sc_core::sc_time delay;
