@@ -1,4 +1,5 @@
 target_sources(sealsim_models PRIVATE
+  checkpoint.cpp
   coupled_memories.cpp
   cycle_account.cpp
   host/guest_files.cpp
@@ -12,5 +13,6 @@ target_sources(sealsim_models PRIVATE
   processor_core.cpp
   program_watch.cpp
   retirement_watch.cpp
+  run_ahead.cpp
   stack_guard.cpp
 )

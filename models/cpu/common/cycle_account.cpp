@@ -26,7 +26,7 @@ void CycleAccount::hold_stall(Cycle from, Cycle end, Stall cause, Waits& waits) 
 }
 
 void CycleAccount::release_before(Cycle end) {
-  for (; !held_.empty() && held_.front().from < end; held_.pop_front()) {
+  for (; !held_.empty() && held_.front().from < end; held_.erase(held_.begin())) {
     HeldCycles& first = held_.front();
     const Cycle cycles = std::min(first.end, end) - first.from;
     if (first.cause) {

@@ -2,11 +2,12 @@
 #pragma once
 
 #include <algorithm>
-#include <deque>
 #include <optional>
+#include <vector>
 
 #include "cpu/common/inspect/profile_stream.hpp"
 #include "sealsim/core.hpp"
+#include "sealsim/run_ahead.hpp"
 
 namespace sealsim {
 
@@ -15,7 +16,24 @@ namespace sealsim {
 /// within one that reaches past the horizon, so that one is held back until it is known where.
 class CycleAccount {
  public:
-  explicit CycleAccount(Core& core) : core_(core), simulation_(core.simulation()) {}
+  struct HeldCycles {
+    Cycle from;
+    Cycle end;
+    std::optional<Stall> cause;  ///< None for the base.
+    Waits waits;
+    ChargeSite site;
+  };
+
+  /// What is not in the stack yet, for a checkpoint.
+  struct Pending {
+    Cycle horizon = 0;
+    std::vector<HeldCycles> held;
+  };
+
+  explicit CycleAccount(Core& core)
+      : core_(core),
+        simulation_(core.simulation()),
+        scheduler_(RunAheadScheduler::of(simulation_)) {}
 
   // These charge cycles before the horizon, to the stack and to the profile's site.
   void add(Stall cause, Cycle cycles) {
@@ -38,7 +56,12 @@ class CycleAccount {
   [[nodiscard]] Cycle horizon() const { return horizon_; }
   /// Call it after anything that may have moved the horizon: a transfer, a hook or a stop.
   void look_ahead() {
-    horizon_ = std::min(simulation_.horizon(), core_.region_marks.next());
+    const Cycle others = scheduler_ != nullptr ? scheduler_->next_turn() : simulation_.horizon();
+    assume_horizon(std::min(others, core_.region_marks.next()));
+  }
+  /// Sets the horizon, and charges what was held back before it.
+  void assume_horizon(Cycle horizon) {
+    horizon_ = horizon;
     if (!held_.empty()) release_before(horizon_);
   }
 
@@ -66,18 +89,19 @@ class CycleAccount {
   /// Charges what was held back, as far as it lies before `end`. See Core::charge_cycles_before.
   void release_before(Cycle end);
 
+  void save(Pending& into) const {
+    into.horizon = horizon_;
+    into.held = held_;
+  }
+  void restore(const Pending& from) {
+    horizon_ = from.horizon;
+    held_ = from.held;
+  }
+
   /// A core that adds to its stack directly has to report the same cycles here.
   ProfileStream profile;
 
  private:
-  struct HeldCycles {
-    Cycle from;
-    Cycle end;
-    std::optional<Stall> cause;  ///< None for the base.
-    Waits waits;
-    ChargeSite site;
-  };
-
   [[nodiscard]] CpiStack& stack() { return core_.cpi_stack; }
   void hold(Cycle from, Cycle end, std::optional<Stall> cause, const Waits& waits = {});
   bool synchronise(Cycle cycle, Cycle now);
@@ -85,8 +109,9 @@ class CycleAccount {
 
   Core& core_;
   Simulation& simulation_;
+  const RunAheadScheduler* scheduler_;
   Cycle horizon_ = 0;
-  std::deque<HeldCycles> held_;  ///< In time order.
+  std::vector<HeldCycles> held_;  ///< In time order.
 };
 
 }  // namespace sealsim

@@ -15,11 +15,18 @@ ProcessorCore::ProcessorCore(ModelContext& context, const ProcessorParams& param
       fetch_route(MemoryRoute::connect(context, fetch)),
       data_route(MemoryRoute::connect(context, data)),
       watch(*this, params.check_stack && program != nullptr ? StackGuard(*program) : StackGuard()),
+      run_ahead(context, *this),
       fence_(context, data) {}
 
 void ProcessorCore::update_statistics() {
   fetch_route.hand_over_counts();
   data_route.hand_over_counts();
+}
+
+void ProcessorCore::include_counts(Checkpoint& checkpoint) {
+  checkpoint.include(cpi_stack, instructions, retired_, loads, jumps, fetch_route.counts,
+                     data_route.counts);
+  stores.include_in(checkpoint);
 }
 
 std::string ProcessorCore::place_of(Address pc) const {

@@ -13,6 +13,7 @@
 #include "cpu/common/memory_route.hpp"
 #include "cpu/common/program_watch.hpp"
 #include "cpu/common/retirement_watch.hpp"
+#include "cpu/common/run_ahead.hpp"
 #include "sealsim/core.hpp"
 #include "sealsim/fence.hpp"
 #include "sealsim/trap_observer.hpp"
@@ -37,6 +38,7 @@ class CounterWithTotal {
     total_ += static_cast<std::uint64_t>(amount);
   }
   [[nodiscard]] std::uint64_t total() const { return total_; }
+  void include_in(Checkpoint& checkpoint) { checkpoint.include(counter_, total_); }
 
  private:
   Counter counter_;
@@ -68,6 +70,7 @@ class ProcessorCore : public InspectableCore,
     retirements.count_before(cycle, std::move(action));
   }
   RetiredCounts retired_counts() final {
+    run_ahead.recall();
     update_statistics();
     return {retired_, stores.total()};
   }
@@ -92,6 +95,9 @@ class ProcessorCore : public InspectableCore,
   }
   /// Instructions since reset, whatever the counted region.
   [[nodiscard]] std::uint64_t retired() const { return retired_; }
+
+  /// Adds what this class counts for instructions that hit in the caches.
+  void include_counts(Checkpoint& checkpoint);
 
   /// For any jump but a conditional branch, once it has retired. A call returns to `from + length`.
   void note_jump(ProfileEvent::Kind kind, Address from, Address to, unsigned length = 0) {
@@ -118,6 +124,7 @@ class ProcessorCore : public InspectableCore,
   MemoryRoute data_route;
   CycleAccount account{*this};
   ProgramWatch watch;
+  RunAhead run_ahead;
   RetirementWatch retirements{*this};
 
   Counter loads{this, "loads", "loads retired, atomic ones included"};

@@ -13,6 +13,7 @@ void RetirementWatch::when_retired(Address pc, std::function<void(Cycle)> action
 }
 
 void RetirementWatch::count_before(Cycle cycle, std::function<void(RetiredCounts)> action) {
+  core_.run_ahead.recall();
   const auto awaited = cycles_.insert(cycles_.end(), {cycle});
   has_questions_ = true;
   core_.region_marks.add(cycle, [this, awaited, action = std::move(action)] {

@@ -6,6 +6,7 @@ target_sources(sealsim_models PRIVATE
   generic/extension_handlers.cpp
   generic/fast_path.cpp
   generic/hart.cpp
+  generic/hart_ahead.cpp
   generic/hart_execute.cpp
   generic/hart_inspect.cpp
   generic/hart_translated.cpp

@@ -91,6 +91,8 @@ void check_watch(FastPath& path, Decoded* at, Cycle now, Retired retired) {
   if (const auto watched =
           watched_instruction(path.core, at->instruction, at->pc, path.regs[stack_pointer_register],
                               path.regs, path.address_mask)) {
+    if (path.is_private)
+      return handlers_for_hart()[variant_of(*at, lines_entered)](path, at, now, retired);
     path.to_report = {*watched, retired, now};
     path.limit = std::min(path.limit, now + 1);
   }

@@ -45,6 +45,7 @@ Cycle Hart::run() {
     fast_.note_privileged_change();
     write_register(stack_pointer_register, kernel_->start_process(isa));
   }
+  if (!fast_.has_coupled && !steps_singly_) core_.run_ahead.enable(*this);
   ProgramWatch& watch = core_.watch;
   profile_.site = {pc_, fast_.stack_pointer()};
   time_.look_ahead();
@@ -55,6 +56,7 @@ Cycle Hart::run() {
       if (fast_.retired >= watch.count_due()) watch.note_count(time_.now() - 1);
       time_.look_ahead();
     }
+    core_.run_ahead.try_from(time_.now());
     if (!time_.reach(time_.now())) return time_.now() - 1;
     // No instruction takes less than a cycle, so a limit on time also limits the count.
     const auto left =
@@ -184,6 +186,7 @@ void Hart::sleep() {
 }
 
 void Hart::set_interrupt(unsigned line, bool level, Cycle at) {
+  core_.run_ahead.recall();
   inputs_.set(line, level, at);
   if (asleep_) wakeup_->notify(at);
 }

@@ -22,7 +22,7 @@
 
 namespace sealsim::riscv {
 
-class Hart final : public HartState {
+class Hart final : public HartState, private PrivateWork {
  public:
   struct Options {
     unsigned xlen = 32;
@@ -98,6 +98,14 @@ class Hart final : public HartState {
   void charge_translated(const translate::Stop& stop);
   /// For the load or store at `pc_`, which issues now. Returns whether blocks may go on after it.
   bool serve_access();
+
+  // hart_ahead.cpp
+  void include_state(Checkpoint& checkpoint) override;
+  [[nodiscard]] Cycle private_until() override;
+  Cycle run_privately(Cycle limit) override;
+  Cycle run_again(Cycle limit) override;
+  /// Returns false if it has come to something that is not private.
+  bool issue_privately(Cycle limit, FastPath::UntilJump jump);
 
   // hart_inspect.cpp
   void announce(const Decoded& entry, Cycle cycle) const;

@@ -29,7 +29,7 @@ void Hart::issue_translated(Cycle limit) {
 }
 
 // Blocks end before the horizon, so the order of their cycles does not matter.
-inline void Hart::charge_translated(const translate::Stop& stop) {
+void Hart::charge_translated(const translate::Stop& stop) {
   const Cycle retired = stop.tally[tallied::retired];
   const Cycle bubbles = stop.tally[tallied::bubbles];
   fast_.retired += static_cast<std::uint64_t>(retired);

@@ -145,6 +145,10 @@ class BranchPredictor {
     returns_held_ = std::min(returns_held_ + 1, returns_.size());
   }
 
+  void include_in(auto& checkpoint) {
+    checkpoint.include(history_, targets_, returns_, top_, returns_held_);
+  }
+
  private:
   static constexpr std::int16_t weakly_taken = 2;
   static constexpr Address no_target = 1;

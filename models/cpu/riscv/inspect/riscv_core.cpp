@@ -83,6 +83,7 @@ std::uint64_t level_of(Privilege mode) {
 }  // namespace
 
 bool RiscvCore::debug_transport(const Request& request) {
+  run_ahead.recall();
   const auto reaches = [&](Target& target) {
     return parts_.coupled != nullptr ? parts_.coupled->debug_transport(request, target)
                                      : target.debug_transport(request);
