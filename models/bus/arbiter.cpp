@@ -7,10 +7,11 @@
 namespace sealsim {
 
 Arbiter::Arbiter(Simulation& simulation, Arbitration policy, std::vector<std::size_t> ranks,
-                 PassedOver passed_over)
+                 unsigned buses_in_front, PassedOver passed_over)
     : simulation_(simulation),
       policy_(policy),
       ranks_(std::move(ranks)),
+      buses_in_front_(buses_in_front),
       passed_over_(std::move(passed_over)),
       released_(simulation.make_wakeup()),
       own_free_(std::max<std::size_t>(1, ranks_.size())) {}
@@ -43,10 +44,18 @@ bool Arbiter::contend(const Claim& claim) {
         if (free_ != cycle) continue;
       }
       if (!simulation_.reach(cycle, Phase::arbitration)) return false;
+      await_buses_in_front(cycle);
       if (held_ || free_ > cycle) continue;
       if (waiting_.size() == 1 || winner(cycle) == &claim) return true;
     }
     if (!await_release(never)) return false;
+  }
+}
+
+void Arbiter::await_buses_in_front(Cycle cycle) {
+  // A wait until the present cycle ends once the other threads that are due now have had a turn.
+  for (unsigned bus = 0; bus < buses_in_front_ && simulation_.horizon() <= cycle; ++bus) {
+    released_->wait(cycle);
   }
 }
 

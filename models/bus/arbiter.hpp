@@ -26,9 +26,10 @@ class Arbiter {
   using PassedOver =
       std::function<void(std::size_t master, Cycle waited, std::size_t winner, Cycle now)>;
 
-  /// `ranks` has each master's place in the order of priority, lowest first.
+  /// `ranks` has each master's place in the order of priority, lowest first. A request may have to
+  /// win as many as `buses_in_front` other buses in the cycle in which it asks for this one.
   Arbiter(Simulation& simulation, Arbitration policy, std::vector<std::size_t> ranks,
-          PassedOver passed_over);
+          unsigned buses_in_front, PassedOver passed_over);
 
   /// Waits for the bus, which the caller then holds, unless the run stops first.
   Grant acquire(const Request& request) {
@@ -63,6 +64,8 @@ class Arbiter {
   Grant compete(std::size_t master, const Request& request);
   /// Returns false if the run stops before the claim wins.
   bool contend(const Claim& claim);
+  /// Lets the winners of the buses in front arrive, before this one picks in the same `cycle`.
+  void await_buses_in_front(Cycle cycle);
   /// Returns false if the run is over, before or after the wait.
   bool await_release(Cycle deadline);
   [[nodiscard]] const Claim* winner(Cycle cycle) const;
@@ -71,6 +74,7 @@ class Arbiter {
   Arbitration policy_;
   std::vector<std::size_t> ranks_;
   bool is_shared_ = ranks_.size() > 1;
+  unsigned buses_in_front_;
   PassedOver passed_over_;
   std::unique_ptr<Wakeup> released_;
   std::vector<Cycle> own_free_;  ///< By master, the cycle after its latest transfer.

@@ -109,6 +109,30 @@ struct BusParams : ModelParams {
   }
 };
 
+/// The components with a memory link to `name`.
+std::vector<std::string> inputs_of(const std::string& name, const Wiring& wiring) {
+  const auto leads_to_it = [&](const Link* link) {
+    return link->carries() == LinkKind::memory && link->value() == name;
+  };
+  std::vector<std::string> inputs;
+  for (const auto& [input, params] : wiring.components()) {
+    if (std::ranges::any_of(links_of(*params), leads_to_it)) inputs.push_back(input);
+  }
+  return inputs;
+}
+
+/// The most buses that lie between a master and `name`.
+// NOLINTNEXTLINE(misc-no-recursion): only a master can close a loop
+unsigned buses_in_front(const std::string& name, const Wiring& wiring) {
+  unsigned most = 0;
+  for (const std::string& input : inputs_of(name, wiring)) {
+    const Roles roles = wiring.components().at(input)->roles();
+    if (!roles.master)
+      most = std::max(most, buses_in_front(input, wiring) + (roles.arbitrates ? 1 : 0));
+  }
+  return most;
+}
+
 /// A shared bus. A transfer holds it from its request to its last word, or, if the bus is
 /// pipelined, until both the bus and the target can take another request.
 class Bus final : public Model, public EarlyRelease, public SnoopPoint {
@@ -122,6 +146,7 @@ class Bus final : public Model, public EarlyRelease, public SnoopPoint {
         width_(static_cast<std::uint32_t>(params.width)),
         observers_(simulation().observers()),
         arbiter_(simulation(), params.arbitration, params.ranks(context.wiring()),
+                 inputs_of(name(), wiring_).size() > 1 ? buses_in_front(name(), wiring_) : 0,
                  std::bind_front(&Bus::check_starvation, this)),
         pipeline_(params.outstanding) {
     for (const TargetParams& target : params.targets) {

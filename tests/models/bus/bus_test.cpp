@@ -172,6 +172,31 @@ TEST_P(Arbitration, MatchesACycleByCycleModelInEveryProcessOrder) {
 INSTANTIATE_TEST_SUITE_P(Policies, Arbitration,
                          testing::Values("first-come", "priority", "round-robin"));
 
+TEST(Bus, PicksAmongMastersThatAskThroughOtherBusesInTheSameCycle) {
+  const char* const config = R"({"components": {
+    "a": {"type": "script", "next": "bus"},
+    "b": {"type": "script", "next": "near"},
+    "c": {"type": "script", "next": "far"},
+    "far": {"type": "bus", "targets": [{"to": "between"}]},
+    "between": {"type": "bus", "targets": [{"to": "bus"}]},
+    "near": {"type": "bus", "targets": [{"to": "bus"}]},
+    "bus": {"type": "bus", "targets": [{"to": "memory"}]},
+    "memory": {"type": "ssram", "first_word_cycles": 3}}})";
+  std::string order = "abc";
+  do {
+    Bench bench{config,
+                {fmt::format(R"(bus.priority=["{}", "{}", "{}"])", order[0], order[1], order[2])}};
+    for (Cycle place = 0; const char name : order) {
+      // Each holds the bus for four cycles.
+      bench.scripts[{name}] = [&order, word = 13 + (4 * place++)](Master& m) {
+        m.simulation.reach(10);
+        EXPECT_EQ(m.read(0, 4, 10).first_word, word) << order;
+      };
+    }
+    simulate(bench);
+  } while (std::ranges::next_permutation(order).found);
+}
+
 TEST(Bus, ChargesAWaitForAnotherMaster) {
   const Outcome outcome = simulate(
       {.config = one_master,
