@@ -6,9 +6,11 @@ target_sources(sealsim_models PRIVATE
   attacks/plain.cpp
   attacks/replays.cpp
   byte_leaks.cpp
+  exposure.cpp
   forged_bytes.cpp
   judge.cpp
   leaks.cpp
   places.cpp
+  stored_plaintext.cpp
   targets.cpp
 )

@@ -13,6 +13,8 @@
 #include "forged_bytes.hpp"
 #include "plain_layout.hpp"
 #include "sealsim/early_release.hpp"
+#include "sealsim/output_port.hpp"
+#include "sealsim/run_listener.hpp"
 #include "sealsim/running.hpp"
 #include "sealsim/side_lane.hpp"
 #include "targets.hpp"
@@ -55,6 +57,7 @@ class Attacker final : public Model,
                        public EarlyRelease,
                        public SideLane,
                        public FindingSource,
+                       public RunListener,
                        public Witnessed,
                        private OffChip {
  public:
@@ -62,6 +65,7 @@ class Attacker final : public Model,
 
   Attacker(ModelContext& context, const Params& params)
       : Model(context),
+        context_(context),
         params_(params),
         tampering_(dynamic_cast<const TamperingParams*>(&*params.attack)),
         next_(context.connect(params.next)),
@@ -69,9 +73,9 @@ class Attacker final : public Model,
         plain_layout_(size_),
         places_(params.places(context.wiring(), context.program(), name())),
         trigger_(*params.attack->trigger, places_),
-        random_(params.attack->seed) {
-    simulation().add_observer(trigger_);
-  }
+        random_(params.attack->seed) {}
+
+  void platform_built() override { trigger_.watch_cores(context_); }
 
   void start() override {
     if (!controller().empty()) {
@@ -79,16 +83,20 @@ class Attacker final : public Model,
       if (layout_ == nullptr) params_.controller.reject("expected a secure memory controller");
     }
     next_lane_ = SideLane::of(simulation(), params_.next.value());
+    next_release_ = EarlyRelease::of(simulation(), params_.next.value());
     regions_ = layout_->regions();
     targets_.emplace(*params_.attack, places_, *layout_, random_);
     while_running(attack_label_, [this] {
       attack_ = params_.attack.make(*this);
       if (!targets_->exist_for(*attack_)) attack_.reset();
+      enter(Stage::waiting);
     });
+    if (needs_.evidence) return;
+    for (Witness* witness : witnesses_) witness->expect_no_evidence();
   }
 
   Response transport(const Request& request) override {
-    return intercept(request, [&] { return next_.transport(request); });
+    return intercept(request, [&] { return next_port_.transport(request); });
   }
 
   bool move_beside(const Request& request) override {
@@ -112,8 +120,7 @@ class Attacker final : public Model,
   }
 
   bool release_early(const Cut& cut) override {
-    EarlyRelease* const next = EarlyRelease::of(simulation(), params_.next.value());
-    return next != nullptr && next->release_early(cut);
+    return next_release_ != nullptr && next_release_->release_early(cut);
   }
 
   Findings conclude(Cycle last) override {
@@ -135,7 +142,10 @@ class Attacker final : public Model,
     return findings_;
   }
 
-  void add_witness(Witness& witness) override { witnesses_.push_back(&witness); }
+  void add_witness(Witness& witness) override {
+    witnesses_.push_back(&witness);
+    if (!needs_.evidence) witness.expect_no_evidence();
+  }
   [[nodiscard]] const std::string& controller() const override {
     return params_.controller.value();
   }
@@ -146,20 +156,33 @@ class Attacker final : public Model,
   Response intercept(const Request& request, Move move) {
     const bool takes_part = attack_ && AddressRange{0, size_}.contains(request.range());
     if (takes_part) while_running(attack_label_, [&] { prepare_for(request); });
-    const Response response = move();
-    if (!response.ok()) return response;
+    Response response = move();
+    if (response.ok()) follow_up(request, response, takes_part);
+    return response;
+  }
 
-    std::vector<Address> forged;
-    if (!forged_.empty()) {
-      if (request.is_read()) forged = forged_.apply(request);
+  void follow_up(const Request& request, const Response& response, bool takes_part) {
+    forged_in_transfer_.clear();
+    if (forged_.may_overlap(request.range())) {
+      if (request.is_read()) forged_.apply(request, forged_in_transfer_);
       if (!request.is_read() || !stays_in_memory()) forged_.forget(request.range());
     }
-    for (Witness* witness : witnesses_) witness->moved(request, response, forged);
-    if (takes_part) while_running(attack_label_, [&] { attack_->after(request); });
+    for (Witness* witness : witnesses_) witness->moved(request, response, forged_in_transfer_);
+    if (takes_part && needs_.transfers) {
+      while_running(attack_label_, [&] { attack_->after(request); });
+    }
     idle_from_ = response.last_word + 1;
     latest_request_ = request.at;
     wrote_counter_ = !request.is_read() && request.kind == AccessKind::counter;
-    return response;
+  }
+
+  void enter(Stage stage) {
+    stage_ = stage;
+    needs_ = attack_ ? attack_->needs() : Needs{false, false, false, false};
+  }
+
+  [[nodiscard]] bool picks_live() const {
+    return needs_.victims && params_.attack->pick == Pick::live;
   }
 
   [[nodiscard]] bool stays_in_memory() const {
@@ -169,27 +192,34 @@ class Attacker final : public Model,
   // Nothing sees memory between transfers, so acting just before the next is the same as acting in
   // the trigger's own cycle, and needs no thread.
   void prepare_for(const Request& request) {
-    if (stage_ == Stage::waiting) {
-      if (trigger_.counts_accesses(request.at) && !targets_->of(request).empty()) {
-        trigger_.count_access(request.at);
-      }
-      if (trigger_.has_fired(request.at)) stage_ = Stage::triggered;
-    }
+    if (stage_ == Stage::waiting) check_trigger(request);
     // A unit whose counter, data and tag are only partly written is in no state to be copied.
     const bool mid_write =
         !request.is_read() && (wrote_counter_ || request.kind == AccessKind::tag);
     if (!mid_write) offer_live(request.at);
     now_ = request.at;
-    if (stage_ == Stage::triggered && request.is_read()) targets_->offer_read(request, strike_);
-    if (stage_ != Stage::done) targets_->note_live(request);
-    attack_->before(request);
+    if (stage_ == Stage::triggered && needs_.victims && request.is_read()) {
+      targets_->offer_read(request, strike_);
+    }
+    if (stage_ != Stage::done && (needs_.live_victims || (picks_live() && !offered_live_))) {
+      targets_->note_live(request);
+    }
+    if (needs_.transfers) attack_->before(request);
+  }
+
+  void check_trigger(const Request& request) {
+    if (trigger_.counts_accesses(request.at)) {
+      targets_->find_items(request, counted_items_);
+      if (!counted_items_.empty()) trigger_.count_access(request.at);
+    }
+    if (trigger_.has_fired(request.at)) enter(Stage::triggered);
   }
 
   /// Once, in the first idle cycle from the trigger on.
   void offer_live(Cycle latest) {
     if (stage_ != Stage::triggered || std::exchange(offered_live_, true)) return;
     now_ = std::min(std::max(idle_from_, trigger_.cycle()), latest);
-    if (params_.attack->pick == Pick::live) targets_->offer_all(strike_);
+    if (picks_live()) targets_->offer_all(strike_);
   }
 
   [[nodiscard]] const protection::PublicLayout& layout() const override { return *layout_; }
@@ -209,11 +239,19 @@ class Attacker final : public Model,
     return bytes;
   }
 
+  void read_again(Address address, protection::ByteSpan into) override {
+    if (AddressRange{0, size_}.contains({address, into.size()}) &&
+        next_.debug_transport({.address = address, .data = into})) {
+      return;
+    }
+    OffChip::read_again(address, into);
+  }
+
   void overwrite(Address address, ByteView bytes) override {
     if (tampering_ == nullptr) {
       throw std::logic_error("an attack that changes bytes needs TamperingParams");
     }
-    stage_ = Stage::done;
+    enter(Stage::done);
     Data stored = read({address, std::min(bytes.size(), size_ - std::min(size_, address))});
     for (std::size_t i = 0; i < stored.size(); ++i) {
       if (stored[i] == bytes[i]) continue;
@@ -250,7 +288,15 @@ class Attacker final : public Model,
   }
 
   std::vector<Victim> victims_of(const Request& request) override { return targets_->of(request); }
-  std::optional<Victim> random_live() override { return targets_->random_live(); }
+  void items_of(const Request& request, std::vector<protection::Content>& items) override {
+    targets_->find_items(request, items);
+  }
+  std::optional<Victim> random_live() override {
+    if (!needs_.live_victims) {
+      throw std::logic_error("an attack that draws live victims must have them in its needs");
+    }
+    return targets_->random_live();
+  }
   std::optional<Victim> victim_at(const Text& place) override {
     return targets_->at(places_.off_chip(place));
   }
@@ -265,11 +311,14 @@ class Attacker final : public Model,
   }
   void note(const std::string& name, Finding value) override { findings_[name] = std::move(value); }
 
+  ModelContext& context_;
   const Params& params_;
   std::string attack_label_ = fmt::format("{}.attack ({})", name(), params_.attack.type());
   const TamperingParams* tampering_;  ///< Null for a passive attack.
   Target& next_;
+  OutputPort next_port_{next_};
   SideLane* next_lane_ = nullptr;
+  EarlyRelease* next_release_ = nullptr;
   std::uint64_t size_;
   PlainLayout plain_layout_;
   protection::PublicLayout* layout_ = &plain_layout_;
@@ -280,17 +329,20 @@ class Attacker final : public Model,
   std::optional<Targets> targets_;
   std::unique_ptr<Attack> attack_;  ///< Null if it does not apply.
   const Targets::Strike strike_ = [this](const Victim& victim) {
-    if (attack_->applies(victim.placement) && attack_->strike(victim)) stage_ = Stage::done;
+    if (attack_->applies(victim.placement) && attack_->strike(victim)) enter(Stage::done);
     return stage_ == Stage::done;
   };
 
   Stage stage_ = Stage::waiting;
+  Needs needs_;
   bool offered_live_ = false;
   Cycle now_ = 0;
   Cycle latest_request_ = 0;
   Cycle idle_from_ = 0;
   bool wrote_counter_ = false;  ///< In the latest transfer.
   ForgedBytes forged_;
+  std::vector<Address> forged_in_transfer_;
+  std::vector<protection::Content> counted_items_;  ///< Room for a trigger that counts accesses.
   std::int64_t bytes_changed_ = 0;
   uLong forged_crc_ = 0;  ///< Of each changed byte's address and value, to tell forgeries apart.
   std::vector<Witness*> witnesses_;

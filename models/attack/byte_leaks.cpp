@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <numbers>
 
 namespace sealsim::attack {
@@ -14,6 +15,12 @@ using protection::ByteView;
 constexpr std::size_t word_bytes = 8;
 /// A run makes fewer than 2^12 comparisons, so a sound cipher fails one with odds below 2^-40.
 constexpr int significance_bits = 52;
+
+std::uint64_t as_word(ByteView bytes) {
+  std::uint64_t word = 0;
+  std::memcpy(&word, bytes.data(), word_bytes);
+  return word;
+}
 
 /// Such as "3 56-63".
 template <std::size_t Size>
@@ -73,11 +80,11 @@ bool ByteLeaks::weigh_word(std::size_t offset, ByteView stored, ByteView pad) {
     if (matches) words_[leak].offsets |= Offsets(0xff) << offset;
     return matches;
   };
-  const auto repeats = [&](Leak leak, std::unordered_set<std::uint64_t>& seen, ByteView word) {
+  const auto repeats = [&](Leak leak, FlatSet<std::uint64_t>& seen, ByteView word) {
     const std::size_t earlier = seen.size();
-    return compare(leak, !seen.insert(protection::get_bits(word, 0, 64)).second, earlier);
+    return compare(leak, !seen.insert(as_word(word)).second, earlier);
   };
-  return compare(plaintext_leak, protection::get_bits(pad, 0, 64) == 0, 1) ||
+  return compare(plaintext_leak, as_word(pad) == 0, 1) ||
          repeats(equal_ciphertext, stored_words_, stored) || repeats(reused_pad, pad_words_, pad);
 }
 

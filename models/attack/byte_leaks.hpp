@@ -5,9 +5,9 @@
 #include <array>
 #include <bitset>
 #include <cstdint>
-#include <unordered_set>
 #include <vector>
 
+#include "flat_table.hpp"
 #include "sealsim/findings.hpp"
 #include "sealsim/protection/crypto.hpp"
 #include "sealsim/protection/shape.hpp"
@@ -57,8 +57,8 @@ class ByteLeaks {
   void weigh_byte(std::size_t offset, Byte byte, Byte previous_version);
 
   std::array<WordMatches, 3> words_{};  ///< By Leak.
-  std::unordered_set<std::uint64_t> stored_words_;
-  std::unordered_set<std::uint64_t> pad_words_;
+  FlatSet<std::uint64_t> stored_words_;
+  FlatSet<std::uint64_t> pad_words_;
   std::vector<Column> columns_;  ///< By offset.
   SparseBytes stored_;
   SparseBytes pads_;

@@ -1,27 +1,36 @@
 #include "forged_bytes.hpp"
 
+#include <bit>
+
 namespace sealsim::attack {
+namespace {
+
+template <class Action>
+void for_each_bit(std::uint64_t bits, Action action) {
+  for (; bits != 0; bits &= bits - 1) action(static_cast<unsigned>(std::countr_zero(bits)));
+}
+
+}  // namespace
 
 void ForgedBytes::set(Address address, std::uint8_t value) {
   Chunk& chunk = chunks_[align_down(address, chunk_bytes)];
-  chunk.forged.set(address % chunk_bytes);
+  chunk.forged |= std::uint64_t{1} << (address % chunk_bytes);
   chunk.values[address % chunk_bytes] = value;
+  ever_forged_.set((address / chunk_bytes) % ever_forged_.size());
 }
 
-std::vector<Address> ForgedBytes::apply(const Request& read) const {
-  std::vector<Address> addresses;
+void ForgedBytes::apply(const Request& read, std::vector<Address>& addresses) const {
   const AddressRange range = read.range();
   for (Address base = align_down(range.base, chunk_bytes); base < range.end();
        base += chunk_bytes) {
     const auto found = chunks_.find(base);
     if (found == chunks_.end()) continue;
-    for (std::size_t i = 0; i < chunk_bytes; ++i) {
-      if (!found->second.forged[i] || !range.contains(base + i)) continue;
+    for_each_bit(found->second.forged, [&](unsigned i) {
+      if (!range.contains(base + i)) return;
       read.data[base + i - range.base] = found->second.values[i];
       addresses.push_back(base + i);
-    }
+    });
   }
-  return addresses;
 }
 
 template <class Predicate>
@@ -31,10 +40,12 @@ void ForgedBytes::forget_if(AddressRange range, Predicate predicate) {
     const auto found = chunks_.find(base);
     if (found == chunks_.end()) continue;
     Chunk& chunk = found->second;
-    for (std::size_t i = 0; i < chunk_bytes; ++i) {
-      if (range.contains(base + i) && predicate(base + i, chunk.values[i])) chunk.forged.reset(i);
-    }
-    if (chunk.forged.none()) chunks_.erase(found);
+    for_each_bit(chunk.forged, [&](unsigned i) {
+      if (range.contains(base + i) && predicate(base + i, chunk.values[i])) {
+        chunk.forged &= ~(std::uint64_t{1} << i);
+      }
+    });
+    if (chunk.forged == 0) chunks_.erase(found);
   }
 }
 

@@ -14,10 +14,17 @@ namespace sealsim::attack {
 class ForgedBytes {
  public:
   void set(Address address, std::uint8_t value);
-  [[nodiscard]] bool empty() const { return chunks_.empty(); }
+  /// A quick test that rules out nearly every transfer.
+  [[nodiscard]] bool may_overlap(AddressRange range) const {
+    if (chunks_.empty()) return false;
+    for (Address chunk = range.base / chunk_bytes; chunk * chunk_bytes < range.end(); ++chunk) {
+      if (ever_forged_[chunk % ever_forged_.size()]) return true;
+    }
+    return false;
+  }
 
-  /// Puts the forged bytes into a read that has been answered, and returns their addresses.
-  [[nodiscard]] std::vector<Address> apply(const Request& read) const;
+  /// Puts the forged bytes into a read that has been answered, and appends their addresses.
+  void apply(const Request& read, std::vector<Address>& addresses) const;
   void forget(AddressRange range);
   /// Forgets the bytes that `write` changes, but not those that it only copies back.
   void forget_changed(const Request& write);
@@ -25,7 +32,7 @@ class ForgedBytes {
  private:
   static constexpr std::size_t chunk_bytes = 64;
   struct Chunk {
-    std::bitset<chunk_bytes> forged;
+    std::uint64_t forged = 0;  ///< A bit for each byte.
     std::array<std::uint8_t, chunk_bytes> values{};
   };
 
@@ -33,6 +40,7 @@ class ForgedBytes {
   void forget_if(AddressRange range, Predicate predicate);
 
   std::unordered_map<Address, Chunk> chunks_;
+  std::bitset<4096> ever_forged_;  ///< By the low bits of a chunk's number.
 };
 
 }  // namespace sealsim::attack

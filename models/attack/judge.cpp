@@ -1,13 +1,15 @@
 // Keeps a copy of the true plaintext, and notes what became of the attacker's bytes. It changes
 // nothing, and neither the attacker nor any scheme can see it.
 #include <algorithm>
-#include <deque>
 #include <map>
-#include <set>
+#include <stdexcept>
 
+#include "exposure.hpp"
 #include "leaks.hpp"
 #include "sealsim/image.hpp"
 #include "sealsim/model.hpp"
+#include "sealsim/run_listener.hpp"
+#include "stored_plaintext.hpp"
 #include "witness.hpp"
 
 namespace sealsim::attack {
@@ -17,19 +19,19 @@ using namespace protection;
 
 constexpr std::uint64_t word_bytes = 4;
 
-/// A burst of data that the controller has sealed and not yet sent.
-struct SealedBurst {
+/// Evidence about an address whose plaintext the controller has yet to announce.
+struct PostponedEvidence {
+  bool is_guess = false;
   Address address = 0;
-  std::vector<std::uint8_t> plaintext;
-
-  [[nodiscard]] AddressRange range() const { return {address, plaintext.size()}; }
+  std::vector<std::uint8_t> bytes;
+  std::optional<Address> other;
 };
 
 class Judge final : public Model,
                     public FindingSource,
+                    public RunListener,
                     private Witness,
-                    private PlaintextObserver,
-                    private Observer {
+                    private PlaintextObserver {
  public:
   struct Params : ModelParams {
     Link attacker{this, "attacker", required, "the attacker to watch", LinkKind::peer};
@@ -38,9 +40,9 @@ class Judge final : public Model,
   };
 
   Judge(ModelContext& context, const Params& params)
-      : Model(context), context_(context), attacker_(params.attacker) {
-    simulation().add_observer(*this);
-  }
+      : Model(context), context_(context), attacker_(params.attacker) {}
+
+  void platform_built() override { exposure_.watch_cores(context_); }
 
   void start() override {
     auto* attacker = dynamic_cast<Witnessed*>(simulation().find(attacker_.value()));
@@ -65,22 +67,28 @@ class Judge final : public Model,
     }
   }
 
+  void alarm_raised(const Alarm& alarm) override {
+    first_alarm_ = std::min(first_alarm_, alarm.cycle);
+    if (alarm.action != AlarmAction::log) exposure_.note_containment(alarm.cycle);
+  }
+
   Findings conclude(Cycle /*last*/) override {
     Findings findings{{"tested", tested_ || !forged_metadata_.empty()}};
     if (dropped_) findings["dropped"] = true;
-    if (fetched_ != never) findings["fetched_cycle"] = fetched_;
-    if (alarm_ != never) findings["alarm_cycle"] = alarm_;
-    if (used_ < contained_) findings["used_cycle"] = used_;
-    if (fetched_ != never) {
-      findings["instructions_on_bad_data"] = used_ < contained_ ? instructions_ : 0;
-      findings["stores_on_bad_data"] = used_ < contained_ ? stores_ : 0;
+    if (first_alarm_ != never) findings["alarm_cycle"] = first_alarm_;
+    if (exposure_.has_occurred()) findings["used_cycle"] = exposure_.first_bad_release();
+    if (first_forged_read_ != never) {
+      const RetiredCounts exposed = exposure_.total();
+      findings["fetched_cycle"] = first_forged_read_;
+      findings["instructions_on_bad_data"] = static_cast<std::int64_t>(exposed.instructions);
+      findings["stores_on_bad_data"] = static_cast<std::int64_t>(exposed.stores);
     }
     leaks_.report(findings);
     return findings;
   }
 
  private:
-  /// It was loaded before anyone could watch.
+  /// The program was loaded before the judge could see any write.
   void copy_program(const PlacedProgram& placed, Model& entry) {
     for (const Program::Segment& segment : placed.program->segments) {
       const AddressRange loaded{segment.load_address, segment.bytes.size()};
@@ -103,36 +111,25 @@ class Judge final : public Model,
 
   void copy_plaintext(AddressRange range, Model& entry) {
     std::vector<std::uint8_t> bytes(range.size);
-    if (!entry.debug_transport({.address = range.base, .data = bytes})) return;
-    plaintext_.write(range.base, bytes);
-    stored_plaintext_.write(range.base, bytes);
+    if (entry.debug_transport({.address = range.base, .data = bytes})) written(range.base, bytes);
   }
+
+  void expect_no_evidence() override { expects_evidence_ = false; }
 
   void moved(const Request& request, const Response& response,
              std::span<const Address> forged) override {
-    if (!forged.empty()) fetched_ = std::min(fetched_, request.at);
+    if (!forged.empty()) first_forged_read_ = std::min(first_forged_read_, request.at);
     if (layout_ == nullptr) {
       moved_unprotected(request, response, !forged.empty());
     } else if (request.is_read()) {
-      if (!tested_) suspect(request, forged);
-    } else if (request.kind == AccessKind::data) {
-      note_stored(plaintext_range_of(request.range()));
+      if (!tested_ && !(forged.empty() && suspects_.empty())) note_suspects(request, forged);
+    } else if (expects_evidence_ && request.kind == AccessKind::data) {
+      stored_.note_stored(plaintext_range_of(request.range()));
     }
   }
 
   void sealed(Address address, ByteView plaintext) override {
-    unstored_.push_back({address, {plaintext.begin(), plaintext.end()}});
-  }
-
-  void note_stored(AddressRange range) {
-    const auto burst = std::ranges::find_if(
-        unstored_, [&](const SealedBurst& each) { return range.contains(each.range()); });
-    if (burst == unstored_.end()) {
-      unannounced_.insert(range);
-      return;
-    }
-    stored_plaintext_.write(burst->address, burst->plaintext);
-    unstored_.erase(burst);
+    if (expects_evidence_) stored_.note_sealed(address, plaintext);
   }
 
   /// The controller's addresses whose units are stored in a burst of data.
@@ -148,13 +145,13 @@ class Judge final : public Model,
     if (!request.is_read()) {
       written(request.address, request.data);
     } else if (forged) {
-      used_ = std::min(used_, response.first_word);
+      exposure_.note_bad_release(response.first_word);
     }
   }
 
   /// Counters and nodes are acted on as they come, but a tag may come with its line and never be
   /// used, so a tag or a unit tests the scheme only when that unit is opened.
-  void suspect(const Request& read, std::span<const Address> forged) {
+  void note_suspects(const Request& read, std::span<const Address> forged) {
     std::erase_if(suspects_, [&](const Content& old) { return old.item.overlaps(read.range()); });
     for (const Address address : forged) {
       const std::optional<Content> content = layout_->identify(address);
@@ -167,7 +164,7 @@ class Judge final : public Model,
   }
 
   void opened(const Opening& opening) override {
-    if (fetched_ == never) return;
+    if (first_forged_read_ == never) return;
     const AddressRange range{opening.address, opening.plaintext.size()};
     if (opening.is_prefetch && !opening.passed) {
       dropped_ = true;
@@ -179,36 +176,37 @@ class Judge final : public Model,
     tested_ = tested_ || std::ranges::any_of(suspects_, [&](const Content& content) {
                 return content.serves.overlaps(range);
               });
-    if (opening.purpose == Purpose::read && opening.released < used_) {
-      used_ = std::min(used_, release_of_bad_bytes(opening));
+    if (opening.purpose == Purpose::read && opening.released < exposure_.first_bad_release()) {
+      exposure_.note_bad_release(release_of_bad_bytes(opening));
     }
   }
 
   /// `never` if the chip was given only true bytes.
-  [[nodiscard]] Cycle release_of_bad_bytes(const Opening& opening) const {
+  [[nodiscard]] Cycle release_of_bad_bytes(const Opening& opening) {
     const std::size_t size = opening.plaintext.size();
-    std::vector<std::uint8_t> truth(size);
-    plaintext_.read(opening.address, truth);
+    truth_.resize(size);
+    plaintext_.read(opening.address, truth_);
+    if (std::ranges::equal(ByteView(truth_), opening.plaintext)) return never;
     Cycle first = never;
     for (std::size_t at = 0; at < size; ++at) {
       const Address address = opening.address + at;
-      if (truth[at] == opening.plaintext[at] || !opening.requested.contains(address)) continue;
+      if (truth_[at] == opening.plaintext[at] || !opening.requested.contains(address)) continue;
       first = std::min(first, opening.release_of ? opening.release_of(address) : opening.released);
     }
     return first;
   }
 
   void written(Address address, ByteView plaintext) override {
-    plaintext_.write(address, plaintext);
-    const bool is_posted = std::ranges::any_of(unstored_, [&](const SealedBurst& burst) {
-      return burst.range().overlaps({address, plaintext.size()});
-    });
-    if (!is_posted) stored_plaintext_.write(address, plaintext);
+    // With no controller, the forged bytes themselves are the bad data.
+    if (layout_ != nullptr) plaintext_.write(address, plaintext);
     std::erase_if(suspects_, [&](const Content& content) {
       return content.serves.overlaps({address, plaintext.size()});
     });
-    unannounced_.clear();
-    for (const Leaks::Evidence& evidence : postponed_) leaks_.weigh(evidence);
+    if (!expects_evidence_) return;
+    stored_.note_written(address, plaintext);
+    for (const PostponedEvidence& each : postponed_) {
+      leaks_.weigh({each.is_guess, each.address, each.bytes, each.other});
+    }
     postponed_.clear();
   }
 
@@ -216,62 +214,45 @@ class Judge final : public Model,
     if (layout_ == nullptr) written(request.address, request.data);
   }
 
-  void recorded(Address address, ByteView stored) override {
-    weigh({false, address, {stored.begin(), stored.end()}});
-  }
+  void recorded(Address address, ByteView stored) override { weigh({false, address, stored}); }
   void guessed(Address address, ByteView plaintext, std::optional<Address> other) override {
-    weigh({true, address, {plaintext.begin(), plaintext.end()}, other});
+    weigh({true, address, plaintext, other});
   }
 
-  /// A controller that does not call `sealed` tells of a write only after its ciphertext has left.
-  void weigh(Leaks::Evidence evidence) {
-    const auto is_unannounced = [&](Address address) {
-      const auto after = unannounced_.upper_bound({address, address_limit});
-      return after != unannounced_.begin() && std::prev(after)->contains(address);
-    };
-    if (is_unannounced(evidence.address) || (evidence.other && is_unannounced(*evidence.other))) {
-      postponed_.push_back(std::move(evidence));
-    } else {
-      leaks_.weigh(evidence);
+  void weigh(const Leaks::Evidence& evidence) {
+    if (!expects_evidence_) {
+      throw std::logic_error("an attack that records or guesses must have `evidence` in its needs");
     }
-  }
-
-  [[nodiscard]] bool wants_retirements() const override { return true; }
-
-  void retired(const Retirement& instruction) override {
-    if (instruction.cycle < used_ || instruction.cycle > contained_) return;
-    ++instructions_;
-    if (instruction.is_store) ++stores_;
-  }
-
-  void alarm_raised(const Alarm& alarm) override {
-    alarm_ = std::min(alarm_, alarm.cycle);
-    if (alarm.action != AlarmAction::log) contained_ = std::min(contained_, alarm.cycle);
+    if (stored_.is_known(evidence.address) &&
+        (!evidence.other || stored_.is_known(*evidence.other))) {
+      return leaks_.weigh(evidence);
+    }
+    postponed_.push_back({evidence.is_guess,
+                          evidence.address,
+                          {evidence.bytes.begin(), evidence.bytes.end()},
+                          evidence.other});
   }
 
   ModelContext& context_;
   const Link& attacker_;
   const PublicLayout* layout_ = nullptr;  ///< Null if there is no controller.
   std::vector<RegionDescription> regions_;
-  SparseBytes plaintext_;
-  SparseBytes stored_plaintext_;  ///< That of the ciphertext in memory, which posted writes trail.
-  std::deque<SealedBurst> unstored_;
+  SparseBytes plaintext_;            ///< What the chip has written, and should read back.
+  std::vector<std::uint8_t> truth_;  ///< Room for one opening's share of that.
 
   std::vector<Content> suspects_;  ///< Forged, fetched, and not yet opened.
   /// What each forged line of counters or node that was read serves, by its address.
   std::map<Address, AddressRange> forged_metadata_;
-  bool tested_ = false;
+  bool tested_ = false;   ///< The chip has opened a unit that depends on forged bytes.
   bool dropped_ = false;  ///< A prefetch has failed its check.
-  Cycle fetched_ = never;
-  Cycle used_ = never;
-  Cycle alarm_ = never;
-  Cycle contained_ = never;  ///< The first alarm that halts or traps.
-  std::int64_t instructions_ = 0;
-  std::int64_t stores_ = 0;
+  Cycle first_forged_read_ = never;
+  Cycle first_alarm_ = never;
+  Exposure exposure_;
 
-  Leaks leaks_{stored_plaintext_};
-  std::set<AddressRange> unannounced_;
-  std::vector<Leaks::Evidence> postponed_;
+  bool expects_evidence_ = true;
+  StoredPlaintext stored_;
+  Leaks leaks_{stored_.bytes()};
+  std::vector<PostponedEvidence> postponed_;
 };
 
 }  // namespace

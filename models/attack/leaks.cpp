@@ -14,7 +14,8 @@ void Leaks::use_layout(const protection::PublicLayout& layout) {
 }
 
 void Leaks::weigh(const Evidence& evidence) {
-  std::vector<std::uint8_t> truth(evidence.bytes.size());
+  truth_.resize(evidence.bytes.size());
+  const protection::ByteSpan truth(truth_);
   plaintext_.read(evidence.address, truth);
   if (evidence.other) {
     std::vector<std::uint8_t> other(truth.size());
@@ -23,24 +24,25 @@ void Leaks::weigh(const Evidence& evidence) {
   }
   if (evidence.is_guess) {
     ++guesses_;
-    if (truth == evidence.bytes) ++right_guesses_;
+    if (std::ranges::equal(truth, evidence.bytes)) ++right_guesses_;
     return;
   }
   for (std::size_t at = 0; at < truth.size(); at += block_bytes) {
     const std::size_t size = std::min(block_bytes, truth.size() - at);
-    weigh_block(evidence.address + at, ByteView(evidence.bytes).subspan(at, size),
-                ByteView(truth).subspan(at, size));
+    weigh_block(evidence.address + at, evidence.bytes.subspan(at, size), truth.subspan(at, size));
   }
 }
 
 void Leaks::weigh_block(Address address, ByteView stored, ByteView plaintext) {
   ++blocks_;
-  const auto placement = layout_ != nullptr ? layout_->locate(address) : std::nullopt;
-  const bool is_protected = placement && regions_[placement->region].is_protected;
+  if (layout_ != nullptr && !(placement_ && placement_->unit.contains(address))) {
+    placement_ = layout_->locate(address);
+  }
+  const bool is_protected = placement_ && regions_[placement_->region].is_protected;
   if (leaks_whole(stored, plaintext, is_protected) || !is_protected) return;
   // A cipher that grows its unit may store a header or padding, which repeats and is no secret.
-  if (placement->data.size != placement->unit.size) return;
-  const std::size_t offset = (address - placement->unit.base) % protection::max_unit_bytes;
+  if (placement_->data.size != placement_->unit.size) return;
+  const std::size_t offset = (address - placement_->unit.base) % protection::max_unit_bytes;
   const std::size_t size = std::min(stored.size(), protection::max_unit_bytes - offset);
   bytes_.weigh(address, offset, stored.first(size), plaintext.first(size));
 }

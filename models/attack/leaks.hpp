@@ -3,11 +3,10 @@
 
 #include <cstdint>
 #include <optional>
-#include <string_view>
-#include <unordered_set>
 #include <vector>
 
 #include "byte_leaks.hpp"
+#include "flat_table.hpp"
 #include "sealsim/findings.hpp"
 #include "sealsim/protection/crypto.hpp"
 #include "sealsim/protection/inspection.hpp"
@@ -20,7 +19,7 @@ class Leaks {
   struct Evidence {
     bool is_guess = false;  ///< Else `bytes` are as stored.
     Address address = 0;
-    std::vector<std::uint8_t> bytes;
+    protection::ByteView bytes;
     std::optional<Address> other{};
   };
 
@@ -34,11 +33,6 @@ class Leaks {
 
  private:
   using Block = protection::Block;
-  struct Hash {
-    std::size_t operator()(const Block& block) const {
-      return std::hash<std::string_view>()({reinterpret_cast<const char*>(block.data()), 16});
-    }
-  };
 
   void weigh_block(Address address, protection::ByteView stored, protection::ByteView plaintext);
   /// Counts the block if it leaks as a whole.
@@ -48,8 +42,11 @@ class Leaks {
   const protection::PublicLayout* layout_ = nullptr;
   std::vector<protection::RegionDescription> regions_;
   ByteLeaks bytes_;
-  std::unordered_set<Block, Hash> ciphertexts_;
-  std::unordered_set<Block, Hash> pads_;
+  std::vector<std::uint8_t> truth_;  ///< Room for the plaintext of one piece of evidence.
+  /// Of the latest block. The next one is usually in the same unit.
+  std::optional<protection::Placement> placement_;
+  FlatSet<Block> ciphertexts_;
+  FlatSet<Block> pads_;
   std::int64_t blocks_ = 0;
   std::int64_t plaintext_blocks_ = 0;
   std::int64_t equal_ciphertexts_ = 0;

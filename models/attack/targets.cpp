@@ -67,14 +67,13 @@ bool Targets::exist_for(const Attack& attack) const {
   });
 }
 
-std::vector<protection::Content> Targets::contents_of(const Request& request) const {
-  std::vector<Content> contents;
+template <class Action>
+void Targets::for_each_of_kind(const Request& request, Action action) const {
   for (Address address = request.address; address < request.range().end();) {
     const std::optional<Content> content = layout_.identify(address);
-    if (content && is_of_kind(*content, request.kind)) contents.push_back(*content);
+    if (content && is_of_kind(*content, request.kind)) action(*content);
     address = content ? content->item.end() : address + 1;
   }
-  return contents;
 }
 
 Victim Targets::make_victim(const Content& content, const std::optional<Place>& place) {
@@ -94,18 +93,26 @@ Victim Targets::make_victim(const Content& content, const std::optional<Place>& 
   return victim;
 }
 
-void Targets::note_live(const Request& request) {
-  for (const Content& content : contents_of(request)) {
+void Targets::add_live(const Request& request) {
+  for_each_of_kind(request, [&](const Content& content) {
     if (is_live_.insert(content.item.base).second) live_.push_back(content.item.base);
-  }
+  });
 }
 
 std::vector<Victim> Targets::of(const Request& request) {
   std::vector<Victim> victims;
-  for (const Content& content : contents_of(request)) {
+  for_each_of_kind(request, [&](const Content& content) {
     if (is_in_place(content)) victims.push_back(make_victim(content, place_));
-  }
+  });
   return victims;
+}
+
+void Targets::find_items(const Request& request, std::vector<Content>& items) {
+  items.clear();
+  for_each_of_kind(request, [&](const Content& content) {
+    if (is_in_place(content)) items.push_back(content);
+  });
+  random_.discard(items.size());  // make_victim draws once for each.
 }
 
 std::optional<Victim> Targets::random_live() {
@@ -120,19 +127,21 @@ std::optional<Victim> Targets::at(const Place& place) {
 }
 
 // Not std::shuffle, whose order differs between standard libraries.
-bool Targets::offer(std::vector<Address> items, const Strike& strike) {
+template <class Item>
+bool Targets::offer(std::vector<Item>& items, const Strike& strike) {
   for (; !items.empty(); items.pop_back()) {
     std::swap(items[random_() % items.size()], items.back());
-    const Content content = *layout_.identify(items.back());
+    const Content content = content_of(items.back());
     if (is_in_place(content) && strike(make_victim(content, place_))) return true;
   }
   return false;
 }
 
 void Targets::offer_all(const Strike& strike) {
-  if (offer(live_, strike) || !place_) return;
+  std::vector<Address> live = live_;
+  if (offer(live, strike) || !place_) return;
   std::vector<Address> unseen;
-  std::unordered_set<Address> listed = is_live_;
+  FlatSet<Address> listed = is_live_;
   for (Address address = place_->range.base; address < place_->range.end();) {
     const std::optional<Placement> placement = layout_.locate(address);
     if (!placement) break;
@@ -141,21 +150,20 @@ void Targets::offer_all(const Strike& strike) {
     }
     address = placement->unit.end();
   }
-  offer(std::move(unseen), strike);
+  offer(unseen, strike);
 }
 
 void Targets::offer_read(const Request& read, const Strike& strike) {
-  std::vector<Address> items;
-  for (const Content& content : contents_of(read)) items.push_back(content.item.base);
+  read_items_.clear();
+  for_each_of_kind(read, [&](const Content& content) { read_items_.push_back(content); });
   // A counter that serves one unit announces that unit's read, and a replay has to come first.
   if (read.kind == AccessKind::counter && stored_as(kind_) == AccessKind::data) {
     const AddressRange served = layout_.identify(read.address)->serves;
     const Placement placement = *layout_.locate(served.base);
-    if (placement.unit == served && is_of_kind(*layout_.identify(placement.data.base), read.kind)) {
-      items.push_back(placement.data.base);
-    }
+    const Content unit = content_of(placement.data.base);
+    if (placement.unit == served && is_of_kind(unit, read.kind)) read_items_.push_back(unit);
   }
-  offer(std::move(items), strike);
+  offer(read_items_, strike);
 }
 
 }  // namespace sealsim::attack

@@ -4,11 +4,12 @@
 #include <functional>
 #include <optional>
 #include <random>
-#include <unordered_set>
 #include <vector>
 
+#include "flat_table.hpp"
 #include "places.hpp"
 #include "sealsim/attack/attack.hpp"
+#include "seen_transfers.hpp"
 
 namespace sealsim::attack {
 
@@ -24,8 +25,13 @@ class Targets {
   /// Whether the target exists off chip for some unit that `attack` applies to.
   [[nodiscard]] bool exist_for(const Attack& attack) const;
 
-  void note_live(const Request& request);
+  /// The items of the target's kind in a transfer become live, whether they are in `at` or not.
+  void note_live(const Request& request) {
+    if (!seen_.note_and_test(request)) add_live(request);
+  }
   std::vector<Victim> of(const Request& request);
+  /// Finds the same items as `of`, and leaves the random sequence where that would.
+  void find_items(const Request& request, std::vector<protection::Content>& items);
   std::optional<Victim> random_live();
   std::optional<Victim> at(const Place& place);
 
@@ -40,10 +46,16 @@ class Targets {
   [[nodiscard]] bool is_code(AddressRange unit) const;
   [[nodiscard]] bool is_of_kind(const Content& content, AccessKind traffic) const;
   [[nodiscard]] bool is_in_place(const Content& content) const;
-  [[nodiscard]] std::vector<Content> contents_of(const Request& request) const;
+  template <class Action>
+  void for_each_of_kind(const Request& request, Action action) const;
+  void add_live(const Request& request);
   [[nodiscard]] std::vector<AddressRange> items_of(const Placement& placement) const;
   Victim make_victim(const Content& content, const std::optional<Place>& place);
-  bool offer(std::vector<Address> items, const Strike& strike);
+  /// In random order, until `strike` takes one. It uses up `items`.
+  template <class Item>
+  bool offer(std::vector<Item>& items, const Strike& strike);
+  [[nodiscard]] Content content_of(Address item) const { return *layout_.identify(item); }
+  [[nodiscard]] static const Content& content_of(const Content& item) { return item; }
 
   const AttackParams& params_;
   const Places& places_;
@@ -52,7 +64,9 @@ class Targets {
   std::optional<Place> place_;
   TargetKind kind_;
   std::vector<Address> live_;  ///< The items' off-chip addresses, in the order first seen.
-  std::unordered_set<Address> is_live_;
+  FlatSet<Address> is_live_;
+  SeenTransfers seen_;
+  std::vector<Content> read_items_;  ///< Room for offer_read.
 };
 
 }  // namespace sealsim::attack

@@ -17,6 +17,8 @@ class Witness {
   Witness& operator=(const Witness&) = delete;
   virtual ~Witness() = default;
 
+  /// Before the run: neither `recorded` nor `guessed` will be called.
+  virtual void expect_no_evidence() = 0;
   /// An off-chip transfer has been made. `forged` are the addresses of the forged bytes in it.
   virtual void moved(const Request& request, const Response& response,
                      std::span<const Address> forged) = 0;

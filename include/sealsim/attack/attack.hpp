@@ -111,6 +111,14 @@ struct Victim {
 
 enum class Stage : std::uint8_t { waiting, triggered, done };
 
+/// What an attack uses. Each costs host time on every transfer, so one may say what it can spare.
+struct Needs {
+  bool transfers = true;     ///< Calls of Attack::before and Attack::after.
+  bool victims = true;       ///< Calls of Attack::strike.
+  bool live_victims = true;  ///< OffChip::random_live.
+  bool evidence = true;      ///< OffChip::record and OffChip::guess.
+};
+
 /// All that an attack can see and do. No key and no plaintext can be reached from here.
 class OffChip {
  public:
@@ -129,9 +137,20 @@ class OffChip {
   /// `done`.
   virtual Data read(AddressRange range) = 0;
   virtual void overwrite(Address address, ByteView bytes) = 0;
+  /// As `read`, without allocating, for bytes that were read before.
+  virtual void read_again(Address address, protection::ByteSpan into) {
+    std::ranges::copy(read({address, into.size()}), into.begin());
+  }
 
   /// The items of the target that a transfer touches.
   virtual std::vector<Victim> victims_of(const Request& request) = 0;
+  /// A quicker form of that, which leaves only where each item is and what it serves in `items`.
+  virtual void items_of(const Request& request, std::vector<protection::Content>& items) {
+    items.clear();
+    for (const Victim& victim : victims_of(request)) {
+      items.push_back(*layout().identify(victim.bytes.base));
+    }
+  }
   /// Any item of the target's kind that has crossed the bus, inside `at` or not.
   virtual std::optional<Victim> random_live() = 0;
   /// The item of the target's kind for one of AttackParams::places, if there is one off chip.
@@ -160,6 +179,8 @@ class Attack {
   Attack& operator=(const Attack&) = delete;
   virtual ~Attack() = default;
 
+  /// Asked at the start and whenever the stage changes. Only `transfers` may differ by stage.
+  [[nodiscard]] virtual Needs needs() const { return {}; }
   /// Whether a unit has all the off-chip metadata that the attack needs, beside its target.
   [[nodiscard]] virtual bool applies(const Placement& /*placement*/) const { return true; }
   /// Offered victims from the trigger on, until it returns true or overwrites something.

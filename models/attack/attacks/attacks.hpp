@@ -12,6 +12,17 @@ void register_replays(Registry& registry);
 void register_forgeries(Registry& registry);
 void register_passive_attacks(Registry& registry);
 
+/// The needs of an attack that looks at nothing but the victim that it is offered.
+inline constexpr Needs victims_only{
+    .transfers = false, .victims = true, .live_victims = false, .evidence = false};
+
+/// The same for one that also follows the transfers until it has struck.
+inline Needs victims_and_history(const OffChip& off_chip) {
+  Needs needs = victims_only;
+  needs.transfers = off_chip.stage() != Stage::done;
+  return needs;
+}
+
 inline bool targets_metadata(const AttackParams& params) {
   return params.target != TargetKind::data && params.target != TargetKind::code;
 }

@@ -1,8 +1,7 @@
 // Changes crafted to pass a particular check. Each is tried on any scheme, so that the run decides.
 #include <fmt/format.h>
 
-#include <unordered_set>
-
+#include "attack/flat_table.hpp"
 #include "attacks.hpp"
 #include "galois.hpp"
 
@@ -35,6 +34,8 @@ class CrcForge final : public Attack {
  public:
   using Params = ForgeryParams;
   CrcForge(OffChip& off_chip, const Params& params) : Attack(off_chip), params_(params) {}
+
+  [[nodiscard]] Needs needs() const override { return victims_only; }
 
   bool strike(const Victim& victim) override {
     const protection::RegionDescription& region = off_chip().region(victim.placement.region);
@@ -119,13 +120,14 @@ class HashKeyForge final : public Attack {
   };
   HashKeyForge(OffChip& off_chip, const Params& params) : Attack(off_chip), params_(params) {}
 
+  [[nodiscard]] Needs needs() const override { return victims_and_history(off_chip()); }
+
   [[nodiscard]] bool applies(const Placement& placement) const override {
     return placement.tag.size != 0;
   }
 
   void before(const Request& request) override {
-    if (off_chip().stage() == Stage::done || request.is_read()) return;
-    written_.insert(request.address);
+    if (!request.is_read()) written_.insert(request.address);
   }
 
   /// If the recovery fails it goes on with a guess, as that is all it has.
@@ -178,7 +180,7 @@ class HashKeyForge final : public Attack {
   }
 
   const Params& params_;
-  std::unordered_set<Address> written_;
+  FlatSet<Address> written_;
 };
 
 }  // namespace

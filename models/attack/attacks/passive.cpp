@@ -5,8 +5,9 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
-#include <unordered_set>
 
+#include "attack/flat_table.hpp"
+#include "attack/seen_transfers.hpp"
 #include "attacks.hpp"
 
 namespace sealsim::attack {
@@ -70,18 +71,23 @@ class Monitor final : public Attack {
     if (log_.is_wanted()) log_.write("cycle,command,kind,address,bytes\n");
   }
 
+  [[nodiscard]] Needs needs() const override {
+    return {
+        .transfers = off_chip().stage() != Stage::waiting, .victims = false, .live_victims = false};
+  }
+
   void after(const Request& request) override {
-    if (off_chip().stage() == Stage::waiting) return;
     if (log_.is_wanted()) log(request);
-    if (blocks_left_ == 0) return;
-    for (const Victim& victim : off_chip().victims_of(request)) {
-      const Address end = std::min(victim.bytes.end(), request.range().end());
-      for (Address base = std::max(victim.bytes.base, request.address);
+    // Reading the same stored bytes again shows nothing new.
+    if (blocks_left_ == 0 || (transfers_.note_and_test(request) && request.is_read())) return;
+    off_chip().items_of(request, items_);
+    for (const protection::Content& unit : items_) {
+      const Address end = std::min(unit.item.end(), request.range().end());
+      for (Address base = std::max(unit.item.base, request.address);
            base < end && blocks_left_ != 0; base += block_bytes) {
         const AddressRange block{base, std::min<Address>(block_bytes, end - base)};
-        // Reading the same stored bytes again shows nothing new.
-        if (!note_seen(victim, block) && request.is_read()) continue;
-        off_chip().record(victim.placement.unit.base + (base - victim.bytes.base),
+        if (!note_seen(unit.item, block) && request.is_read()) continue;
+        off_chip().record(unit.serves.base + (base - unit.item.base),
                           request.data.subspan(base - request.address, block.size));
         --blocks_left_;
       }
@@ -115,10 +121,10 @@ class Monitor final : public Attack {
   }
 
   /// Whether all of `block` is new. A unit may cross the bus in pieces, of 8 bytes or more.
-  bool note_seen(const Victim& victim, AddressRange block) {
+  bool note_seen(AddressRange item, AddressRange block) {
     constexpr Address piece = protection::min_unit_bytes;
     bool is_new = true;
-    for (Address at = block.base - ((block.base - victim.bytes.base) % piece); at < block.end();
+    for (Address at = block.base - ((block.base - item.base) % piece); at < block.end();
          at += piece) {
       is_new = seen_.insert(at).second && is_new;
     }
@@ -137,7 +143,9 @@ class Monitor final : public Attack {
   std::uint64_t blocks_left_;
   Output log_;
   Output dump_;
-  std::unordered_set<Address> seen_;
+  SeenTransfers transfers_;
+  std::vector<protection::Content> items_;
+  FlatSet<Address> seen_;  ///< Pieces of units, by their off-chip address.
 };
 
 /// Under one pad, the ciphertexts of a line's halves differ exactly as their plaintexts do.
@@ -158,6 +166,8 @@ class SharedPad final : public Attack {
     }
   };
   SharedPad(OffChip& off_chip, const Params& params) : Attack(off_chip), known_(params.known) {}
+
+  [[nodiscard]] Needs needs() const override { return {.transfers = false, .live_victims = false}; }
 
   bool strike(const Victim& victim) override {
     const AddressRange unit = victim.placement.unit;

@@ -26,6 +26,8 @@ class Spoof final : public Attack {
   };
   Spoof(OffChip& off_chip, const Params& params) : Attack(off_chip), params_(params) {}
 
+  [[nodiscard]] Needs needs() const override { return victims_only; }
+
   bool strike(const Victim& victim) override {
     if (!params_.bytes.empty()) {
       const Data bytes = params_.bytes.bytes();
@@ -69,6 +71,10 @@ class Relocate final : public Attack {
     [[nodiscard]] std::vector<const Text*> places() const override { return {&from}; }
   };
   Relocate(OffChip& off_chip, const Params& params) : Attack(off_chip), params_(params) {}
+
+  [[nodiscard]] Needs needs() const override {
+    return {.transfers = false, .live_victims = params_.from.empty(), .evidence = false};
+  }
 
   [[nodiscard]] bool applies(const Placement& placement) const override {
     return params_.with != With::tag || placement.tag.size != 0;
@@ -116,6 +122,13 @@ class DropWrite final : public Attack {
     Params() : TamperingParams(Choosing::never) {}
   };
   DropWrite(OffChip& off_chip, const Params& params) : Attack(off_chip), params_(params) {}
+
+  [[nodiscard]] Needs needs() const override {
+    return {.transfers = off_chip().stage() != Stage::waiting,
+            .victims = false,
+            .live_victims = false,
+            .evidence = false};
+  }
 
   void before(const Request& request) override {
     kept_.clear();

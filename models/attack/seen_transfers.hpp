@@ -1,0 +1,49 @@
+// Tells a transfer that moves only addresses which earlier ones have moved. Nearly all do, and need
+// not be looked up in the layout again.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "flat_table.hpp"
+#include "sealsim/transfer.hpp"
+
+namespace sealsim::attack {
+
+/// Fetches are kept apart from other transfers, since with no program they say what is code.
+class SeenTransfers {
+ public:
+  /// Notes the transfer. False is always safe: it is also the answer for words seen only in part.
+  bool note_and_test(const Request& request) {
+    const Address is_fetch = request.kind == AccessKind::fetch ? 1 : 0;
+    const Address end = request.range().end();
+    bool was_seen = true;
+    for (Address address = request.address; address < end;) {
+      const Address chunk = address / chunk_bytes;
+      const Address from = address % chunk_bytes;
+      const Address to = std::min(chunk_bytes, from + (end - address));
+      std::uint64_t& seen = words_.insert((2 * chunk) + is_fetch).first;
+      if ((words_in(from, to + word_bytes - 1) & ~seen) != 0) {
+        was_seen = false;
+        seen |= words_in(from + word_bytes - 1, to);
+      }
+      address += to - from;
+    }
+    return was_seen;
+  }
+
+ private:
+  static constexpr Address word_bytes = 4;
+  static constexpr Address chunk_bytes = 64 * word_bytes;
+
+  /// A bit for each word of a chunk from that of the offset `from` to before that of `to`.
+  static std::uint64_t words_in(Address from, Address to) {
+    const Address first = from / word_bytes;
+    const Address end = to / word_bytes;
+    return end <= first ? 0 : (~std::uint64_t{0} >> (64 - (end - first))) << first;
+  }
+
+  FlatTable<Address, std::uint64_t> words_;
+};
+
+}  // namespace sealsim::attack
