@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <random>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include "api/quantity.hpp"
@@ -65,6 +66,23 @@ bool has_parameter(const Node& attack, std::string_view name) {
   return std::ranges::count(params->members(), name, &ParamBase::name) != 0;
 }
 
+/// Such as secure.scheme.authenticator.bits.
+bool is_inside_scheme(const Override& setting) {
+  const std::size_t scheme = setting.path.front() == "components" ? 2 : 1;
+  return setting.path.size() > scheme + 1 && setting.path[scheme] == "scheme";
+}
+
+/// A setting may name a key of a part that the config's own scheme lacks. If it fits none of the
+/// campaign's schemes either, their runs report it.
+Point outline_of(Point point) {
+  try {
+    std::ignore = point.config();
+  } catch (const InputError&) {
+    std::erase_if(point.overrides, is_inside_scheme);
+  }
+  return point;
+}
+
 }  // namespace
 
 Point Campaign::Workload::under(const Scheme& scheme) const {
@@ -121,9 +139,10 @@ std::vector<Campaign::Workload> Campaign::workloads_of(const std::vector<SharedP
     point.set_program(program);
     append(point.overrides, owners);
     append(point.overrides, forced_settings_);
-    point.refuse_clashes(owners, owner_name);
-    Site site = find_site(point.config(), attack);
-    workloads.push_back({std::move(point), std::move(site)});
+    Point outline = document_.find("schemes") != nullptr ? outline_of(point) : point;
+    outline.refuse_clashes(owners, owner_name);
+    Site site = find_site(outline.config(), attack);
+    workloads.push_back({std::move(point), std::move(outline), std::move(site)});
   }
   return workloads;
 }
@@ -215,7 +234,7 @@ void Campaign::read_schemes() {
     return;
   }
   const auto refuse_programs_scheme = [&](const Workload& workload) {
-    workload.point.refuse_clashes(
+    workload.outline.refuse_clashes(
         {{{workload.site.controller, "scheme"}, list->sibling(Node::Kind::string)}}, "\"schemes\"");
   };
   std::ranges::for_each(cost_workloads_, refuse_programs_scheme);
@@ -277,7 +296,9 @@ Point Campaign::cost_point(std::size_t index) const {
   const Workload& workload = cost_workloads_[index % cost_workloads_.size()];
   const bool is_baseline = scheme == schemes_.size();
   Point point = is_baseline ? workload.point : workload.under(schemes_[scheme]);
-  if (is_baseline) supersede(point.overrides, without_protection(point.config(), workload.site));
+  if (is_baseline) {
+    supersede(point.overrides, without_protection(workload.outline.config(), workload.site));
+  }
   point.label = on_program("the cost", workload);
   return point;
 }

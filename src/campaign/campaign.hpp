@@ -22,6 +22,8 @@ class Campaign {
   /// A program on the platform that an attack or the cost gives it, before any scheme is set.
   struct Workload {
     Point point;
+    /// The same, less any settings that only fit the campaign's schemes. Use it to read the wiring.
+    Point outline;
     Site site;
 
     [[nodiscard]] const std::string& name() const { return point.program->name; }

@@ -422,5 +422,26 @@ TEST(Campaign, ABadOneIsRefusedBeforeAnyRun) {
   }
 }
 
+TEST(Campaign, MaySetAKeyOfAPartThatOnlyItsSchemesChoose) {
+  const TempFolder folder;
+  const auto run_with = [&](const std::string& schemes, const std::string& out) {
+    const std::string file = folder.write(
+        "crc.json", fmt::format(R"({{"config": "riscv32", "schemes": {}, "audit_effort": 0,
+                                    "programs": ["crc"], "attacks": ["spoof"], "trials": 1}})",
+                                schemes));
+    return run_sealsim({"attack", file, "--out", folder.path(out), "--set",
+                        "secure.scheme.authenticator.bits=16"});
+  };
+  const Finished finished = run_with(R"(["otp-crc32"])", "fits");
+  ASSERT_EQ(finished.status, 0) << finished.err;
+  const Row trial = read_rows(folder.path("fits/trials.csv")).at(0);
+  EXPECT_TRUE(contains(trial.at("command"), "secure.scheme.authenticator.bits=16"));
+  EXPECT_NE(trial.at("scheme"), "otp-crc32") << "a changed preset must not keep its name";
+
+  const Finished refused = run_with(R"(["otp-crc32", "xts"])", "misfits");
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_TRUE(contains(refused.err, "authenticator")) << refused.err;
+}
+
 }  // namespace
 }  // namespace sealsim::test
