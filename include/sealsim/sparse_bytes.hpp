@@ -67,6 +67,7 @@ class SparseBytes {
     Index() = default;
     Index(const Index& /*other*/) {}
     Index(Index&& other) noexcept { other.clear(); }
+    // NOLINTNEXTLINE(performance-unnecessary-value-param): moving into it clears the source.
     Index& operator=(Index /*other*/) noexcept {
       clear();
       return *this;

@@ -104,8 +104,7 @@ class Sdram final : public Memory {
     Tick now = clock_.tick_from(start + params_.controller_cycles);
     // The usual burst, within a row and as fast as the bus, needs no time for each word.
     if (end <= row_end(request.address) && clock_.is_platform_clock() &&
-        tick_bytes_ == request.word_bytes &&
-        (request.address & (tick_bytes_ - 1)) == 0) {
+        tick_bytes_ == request.word_bytes && (request.address & (tick_bytes_ - 1)) == 0) {
       const Cycle words = request.words(request.word_bytes);
       const Tick first_data = access(request.address, words, is_write, now);
       return {Status::ok, first_data, first_data + words - 1};
