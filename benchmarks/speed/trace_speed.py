@@ -1,14 +1,13 @@
 #!/usr/bin/env python3
 """Measure how fast traces replay, and show that memory does not grow with their length."""
 
-import argparse
 import random
 import shutil
 import subprocess
 import tempfile
 from pathlib import Path
 
-from measure import ROOT, Simulator, positive
+from timing import Simulator, executable_in, make_parser
 
 LINES_PER_BLOCK = 100_000
 # For a fetch, a read and a write, from an address and a time.
@@ -41,11 +40,10 @@ def block_of(trace_format: str) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = make_parser(__doc__, rounds=3)
     parser.add_argument("--scheme", default="none")
-    parser.add_argument("--rounds", type=positive, default=3)
-    parser.add_argument("--build", type=Path, default=ROOT / "build" / "release")
     arguments = parser.parse_args()
+    executable = executable_in(arguments.build)
 
     print(f"{'format':18}{'lines':>12}{'million/s':>11}{'peak MiB':>10}")
     with tempfile.TemporaryDirectory() as folder:
@@ -60,7 +58,7 @@ def main() -> None:
             settings = [f"cpu.file={trace}", f"secure.scheme={arguments.scheme}"]
             # Every format goes through the same caches, which some of their configs would bypass.
             settings.append(f"cpu.format={name}")
-            simulator = Simulator(arguments.build, "traces/din", settings)
+            simulator = Simulator(executable, "traces/din", tuple(settings))
             runs = [simulator.run("") for _ in range(arguments.rounds)]
             lines = blocks * LINES_PER_BLOCK
             rate = lines / min(run.cpu_seconds for run in runs) / 1e6
