@@ -26,8 +26,10 @@ foreach(name IN LISTS names)
     set(inputs "${CMAKE_CURRENT_BINARY_DIR}/${name}.s")
     string(REPLACE "_" ";" arguments ${variant})
     add_custom_command(OUTPUT "${inputs}"
-      COMMAND Python3::Interpreter -B "${sources}/${kind}_program.py" ${arguments} > "${inputs}"
+      COMMAND "${CMAKE_COMMAND}" -E env "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support"
+        "${Python3_EXECUTABLE}" -B "${sources}/${kind}_program.py" ${arguments} > "${inputs}"
       DEPENDS "${sources}/${kind}_program.py" "${sources}/random_program.py"
+        "${PROJECT_SOURCE_DIR}/tests/support/xorshift.py"
       VERBATIM)
   endif()
   if(NOT kind STREQUAL "system")

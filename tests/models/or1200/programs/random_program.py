@@ -2,31 +2,11 @@
 """Print a seeded random OR1K program: usage: random_program.py SEED"""
 
 import sys
-from collections.abc import Sequence
-from typing import TypeVar
 
-Item = TypeVar("Item")
+from xorshift import Rng
 
 # Scratch registers. Of the others, r13 counts, r15 is the data base and r23 the checksum.
 WORK = [3, 4, 5, 6, 7, 8, 11, 12]
-
-
-class Rng:
-    """xorshift32, so that a seed means the same program under any Python."""
-
-    def __init__(self, seed: int) -> None:
-        self.state = (seed * 2654435761 + 1) & 0xFFFFFFFF
-
-    def below(self, bound: int) -> int:
-        x = self.state
-        x ^= x << 13 & 0xFFFFFFFF
-        x ^= x >> 17
-        x ^= x << 5 & 0xFFFFFFFF
-        self.state = x
-        return (x >> 4) % bound
-
-    def pick(self, items: Sequence[Item]) -> Item:
-        return items[self.below(len(items))]
 
 
 def instruction(rng: Rng, span: int, memory_share: int) -> str:

@@ -11,7 +11,8 @@ known to compute wrongly or to hang, which docs/or1200.md lists.
 import sys
 from collections.abc import Callable
 
-from random_program import WORK, Rng
+from random_program import WORK
+from xorshift import Rng
 
 FEATURES = {
     "pages": "functions that straddle pages, which makes the core abandon fetch bursts",
