@@ -71,6 +71,7 @@ add_test(NAME schemas.agree_with_the_readers COMMAND /usr/bin/python3 -B
 
 add_subdirectory(profile)
 add_subdirectory(registry)
+add_subdirectory(run_ahead)
 add_subdirectory(fuzz)
 add_subdirectory(firmware)
 add_subdirectory(models/cryptotile)
