@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "sealsim/model.hpp"
+#include "sealsim/short_cuts.hpp"
 
 namespace sealsim::test {
 namespace {
@@ -40,6 +41,14 @@ constexpr const char* prologue = R"(
   l.nop
 )";
 
+Outcome simulate_with(const ShortCuts& chosen, const Bench& bench) {
+  struct Restore {
+    ShortCuts usual;
+    ~Restore() { short_cuts() = usual; }
+  } const restore{std::exchange(short_cuts(), chosen)};
+  return simulate(bench);
+}
+
 }  // namespace
 
 std::string built_program(const std::string& name) {
@@ -58,21 +67,20 @@ Assembly::Assembly(const std::string& code, const std::string& handlers) {
 }
 
 Outcome Assembly::run(const Settings& set, const std::string& config) const {
-  const Bench bench{.config = config, .set = set, .program = path()};
-  Outcome outcome = simulate(bench);
   // Every program that a test writes is thereby a test of the short cuts too.
-  EXPECT_EQ(outcome.json, simulate_slowly(bench).json);
-  return outcome;
-}
-
-Outcome simulate_with(const ShortCuts& chosen, const Bench& bench) {
-  const ShortCuts usual = std::exchange(short_cuts(), chosen);
-  Outcome outcome = simulate(bench);
-  short_cuts() = usual;
-  return outcome;
+  return simulate_every_way({.config = config, .set = set, .program = path()});
 }
 
 Outcome simulate_slowly(const Bench& bench) { return simulate_with({.fast_paths = false}, bench); }
+
+Outcome simulate_every_way(const Bench& bench) {
+  const std::string reference = simulate_slowly(bench).json;
+  EXPECT_EQ(simulate_with({.translation = false}, bench).json, reference) << "with handlers";
+  EXPECT_EQ(simulate_with({.eager_translation = true}, bench).json, reference) << "translated";
+  Outcome outcome = simulate(bench);
+  EXPECT_EQ(outcome.json, reference);
+  return outcome;
+}
 
 void pulse_interrupt(Master& master) {
   Model& core = *master.simulation.find("cpu");

@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "sealsim/short_cuts.hpp"
 #include "support/bench.hpp"
 #include "support/process.hpp"
 
@@ -40,9 +39,11 @@ class Assembly {
   TempFolder folder_;
 };
 
-Outcome simulate_with(const ShortCuts& chosen, const Bench& bench);
 /// Runs a bench one cycle at a time, with no short cut.
 Outcome simulate_slowly(const Bench& bench);
+/// Runs it cycle by cycle, with handlers, with eager translation, and as a user would. Expects the
+/// same result from all four, and returns it.
+Outcome simulate_every_way(const Bench& bench);
 
 /// A script that holds the core's line 3 high for the last 40 of every 700 cycles.
 void pulse_interrupt(Master& master);

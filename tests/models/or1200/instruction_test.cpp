@@ -163,9 +163,9 @@ TEST(Or1200Instructions, AgreeWithQemuOnRandomPrograms) {
       expected += static_cast<char>('a' + (static_cast<std::uint8_t>(byte) / 16));
       expected += static_cast<char>('a' + (static_cast<std::uint8_t>(byte) % 16));
     }
-    // Its first pass misses, and so runs cycle by cycle. The others take the fast path.
+    // Its first pass misses. The others can take the fast path.
     const Bench bench{"or1200-reference", {"icache.size=32KiB"}, program};
-    EXPECT_TRUE(simulate(bench).console == expected) << "seed " << seed;
+    EXPECT_TRUE(simulate_every_way(bench).console == expected) << "seed " << seed;
   }
 }
 

@@ -16,8 +16,7 @@ TEST(PostedWrites, ASyncOrACacheOperationWaitsForThem) {
                       {"dcache.write_policy=write-through", "dcache.write_buffer.depth=4",
                        "memory.first_word_cycles=100", "icache.line=128", store_buffer},
                       program.path()};
-    const Outcome outcome = simulate(bench);
-    EXPECT_EQ(outcome.json, simulate_slowly(bench).json);
+    const Outcome outcome = simulate_every_way(bench);
     return outcome.stall("data");
   };
   for (const char* store_buffer : {"cpu.store_buffer=0", "cpu.store_buffer=4"}) {

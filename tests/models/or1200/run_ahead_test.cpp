@@ -2,9 +2,11 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include <array>
 #include <random>
 
 #include "models/or1200/guest.hpp"
+#include "sealsim/model.hpp"
 
 namespace sealsim::test {
 namespace {
@@ -52,9 +54,8 @@ TEST(Or1200ShortCuts, ChangeNothingOnBoardsThatTheRtlDoesNotHave) {
       // A buffered store cannot raise the bus errors that these programs count on.
       if (contains(program, "exceptions")) bench.set.emplace_back("cpu.store_buffer=0");
       SCOPED_TRACE(program + " " + testing::PrintToString(bench.set));
-      const Outcome outcome = simulate(bench);
+      const Outcome outcome = simulate_every_way(bench);
       EXPECT_TRUE(outcome.succeeded()) << outcome.message;
-      EXPECT_EQ(outcome.json, simulate_slowly(bench).json);
       EXPECT_EQ(outcome.stall("base"), outcome.instructions);
       // Only a program that reads the timer may compute something else.
       if (!contains(program, "tick")) {
@@ -68,8 +69,7 @@ TEST(Or1200ShortCuts, ChangeNothingBehindAProtectionScheme) {
   for (const std::string scheme : {"zhang2021", "xom", "bonsai"}) {
     for (const char* workload : {"quicksort", "fft", "scatter"}) {
       const Bench bench{"zhang2021", {"secure.scheme=" + scheme}, workload};
-      const Outcome outcome = simulate(bench);
-      EXPECT_EQ(outcome.json, simulate_slowly(bench).json) << scheme << " " << workload;
+      const Outcome outcome = simulate_every_way(bench);
       EXPECT_EQ(outcome.stall("base"), outcome.instructions) << scheme << " " << workload;
     }
   }
@@ -80,9 +80,8 @@ TEST(Or1200ShortCuts, StopAtALimitInTheSameState) {
     for (const char* name : {"max_cycles", "max_instructions"}) {
       const Bench bench{
           "or1200-reference", {fmt::format("{}={}", name, limit)}, built_program("kernel_hashmap")};
-      const Outcome outcome = simulate(bench);
+      const Outcome outcome = simulate_every_way(bench);
       EXPECT_EQ(outcome.stop, StopReason::limit);
-      EXPECT_EQ(outcome.json, simulate_slowly(bench).json) << bench.set.front();
     }
   }
 }
@@ -92,7 +91,8 @@ TEST(Or1200ShortCuts, StopInTheSameStateInAnyCycleOfAFetchMiss) {
     const Bench bench{"or1200-reference",
                       {fmt::format("max_cycles={}", limit), "icache.size=64", "dcache.size=64"},
                       built_program("random_1")};
-    EXPECT_EQ(simulate(bench).json, simulate_slowly(bench).json) << limit;
+    SCOPED_TRACE(limit);
+    EXPECT_EQ(simulate_every_way(bench).stop, StopReason::limit);
   }
 }
 
@@ -106,6 +106,86 @@ TEST(Or1200ShortCuts, ChangeNothingWithoutTheFastPath) {
     bench.options.observers.push_back(&tracer);
     EXPECT_EQ(simulate(bench).json, expected.json) << program;
   }
+}
+
+/// A board on which 0x2000 and 0x2400 displace each other, and memory sees each store at once.
+const Settings small_caches{"icache.size=1KiB", "dcache.write_policy=write-through"};
+
+TEST(Or1200ShortCuts, RunWhatComesBackAfterAnEviction) {
+  // The inner loop adds 1, 2 and then 3, since its l.addi is rewritten while it is evicted.
+  const Outcome outcome = Assembly(R"(
+    li r7, 2f; l.ori r6, r0, 3
+    1: l.ori r5, r0, 500
+    2: l.addi r4, r4, 1; l.sfnei r5, 1; l.bf 2b; l.addi r5, r5, -1
+    l.lwz r8, 0(r7); l.addi r8, r8, 1; l.jal evict; l.sw 0(r7), r8
+    l.sfnei r6, 1; l.bf 1b; l.addi r6, r6, -1; report r4; exit
+    .org 0x2400; evict: .rept 12; l.nop; .endr; l.jr r9; l.nop)")
+                              .run(small_caches);
+  EXPECT_EQ(outcome.reports, Reports{500 * (1 + 2 + 3)});
+}
+
+TEST(Or1200ShortCuts, KeepAWordThatIsReplacedWhileItIsInThePipeline) {
+  // The core waits for the bus with the l.addi in its decode stage, while the other master changes
+  // that word in the instruction cache.
+  const Assembly program(R"(
+    l.ori r5, r0, 200; 1: l.sw 0x4000(r0), r5; l.addi r4, r4, 1
+    l.sfnei r5, 1; l.bf 1b; l.addi r5, r5, -1; report r4; exit)");
+  const Script rewrite = [](Master& master) {
+    std::array<std::uint8_t, 1> immediate{1};
+    for (Cycle at = 100; master.simulation.reach(at); at += 23) {
+      at = master.read(0xf0'0000, 32, at).last_word;
+      if (!master.simulation.reach(at)) return;
+      ++immediate[0];
+      master.simulation.find("icache")->debug_transport(
+          {.command = Command::write, .address = 0x200b, .data = immediate});
+    }
+  };
+  Settings set = small_caches;
+  set.emplace_back(R"(patcher={"type": "script", "next": "bus"})");
+  const Bench bench{"or1200-reference", set, program.path(), {{"patcher", rewrite}}};
+  EXPECT_GT(simulate_every_way(bench).reports.at(0), 200);
+}
+
+TEST(Or1200ShortCuts, RunCodeThatAnAttackerChangesInMemory) {
+  const Assembly program(R"(
+    l.ori r6, r0, 40; l.nop
+    1: l.ori r5, r0, 50
+    2: l.addi r4, r4, 1; l.sfnei r5, 1; l.bf 2b; l.addi r5, r5, -1
+    l.jal evict; l.sfnei r6, 1; l.bf 1b; l.addi r6, r6, -1; report r4; exit
+    .org 0x2400; evict: .rept 8; l.nop; .endr; l.jr r9; l.nop)");
+  const Script attack = [](Master& master) {
+    master.simulation.reach(9000);
+    Model& memory = *master.simulation.find("memory");
+    std::array<std::uint8_t, 1> immediate{};
+    memory.debug_transport({.address = 0x200f, .data = immediate});
+    immediate[0] ^= 2U;
+    memory.debug_transport({.command = Command::write, .address = 0x200f, .data = immediate});
+  };
+  const auto attacked = [&](const std::string& scheme) {
+    return simulate_every_way({"zhang2021",
+                               {"icache.size=1KiB", "secure.scheme=" + scheme,
+                                R"(thief={"type": "script", "next": "bus"})"},
+                               program.path(),
+                               {{"thief", attack}}});
+  };
+  // The inner loop adds 3 from some pass on.
+  const std::uint64_t extra = attacked("none").reports.at(0) - (40 * 50);
+  EXPECT_TRUE(extra > 0 && extra < 40 * 100 && extra % 100 == 0) << extra;
+  EXPECT_EQ(attacked("bonsai").stop, StopReason::alarm);
+}
+
+TEST(Or1200ShortCuts, KeepCarryAndOverflowUpToDateWhereverTheyStop) {
+  // Each load is misaligned, and its handler adds the flags in SR to a checksum.
+  const Outcome outcome = Assembly(R"(
+    li r5, 0x9e3779b9; l.ori r6, r0, 400
+    1: l.add r4, r4, r5; l.lwz r7, 0x4001(r0); l.sub r7, r5, r4; l.mul r7, r4, r6
+    l.lwz r7, 0x6001(r0); l.addi r7, r4, -9; l.muli r7, r6, 3; l.srai r8, r4, 9; l.mul r7, r8, r6
+    l.lwz r7, 0x4001(r0); l.sfnei r6, 1; l.bf 1b; l.addi r6, r6, -1; report r10; exit)",
+                                   R"(
+    .org 0x600; l.mfspr r11, r0, ESR; l.muli r10, r10, 33; l.add r10, r10, r11
+    l.mfspr r11, r0, EPCR; l.addi r11, r11, 4; l.mtspr r0, r11, EPCR; l.rfe)")
+                              .run();
+  EXPECT_EQ(outcome.stat("cpu.exceptions"), 1200);
 }
 
 TEST(Or1200ShortCuts, RunMorePagesOfCodeThanTheyKeepDecoded) {
@@ -164,9 +244,8 @@ TEST(Or1200RunAhead, ChangesNoCycleBesideASecondMaster) {
   for (const char* program : {"random_3", "system_2_pages", "system_11_tick"}) {
     SCOPED_TRACE(program);
     const Bench bench = with_scripts(program, {{"dma", stream_data}, {"metronome", idle}});
-    const Outcome ahead = simulate(bench);
+    const Outcome ahead = simulate_every_way(bench);
     EXPECT_GT(ahead.stall("bus"), 0);
-    EXPECT_EQ(ahead.json, simulate_slowly(bench).json);
     EXPECT_EQ(figures(ahead),
               figures(simulate(
                   with_scripts(program, {{"dma", stream_data}, {"metronome", tick_every_cycle}}))));

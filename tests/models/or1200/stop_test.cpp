@@ -125,7 +125,7 @@ std::string garbage(std::mt19937& random) {
   return code + ".rept 12; l.nop; .endr; l.j .Lcode; l.nop";
 }
 
-TEST(Or1200Stop, GarbageRunsAlikeOnBothPathsAndEnds) {
+TEST(Or1200Stop, GarbageRunsAlikeInEveryWayAndEnds) {
   std::string handlers;
   for (int vector = 0x200; vector <= 0xe00; vector += 0x100) {
     handlers += fmt::format(R"(.org {}
@@ -208,8 +208,7 @@ Outcome run_tampered(const std::string& handlers, Settings set) {
   };
   set.emplace_back(R"(thief={"type": "script", "next": "bus"})");
   const Bench bench{"zhang2021", set, program.path(), {{"thief", attack}}};
-  Outcome outcome = simulate(bench);
-  EXPECT_EQ(outcome.json, simulate_slowly(bench).json);
+  Outcome outcome = simulate_every_way(bench);
   EXPECT_EQ(outcome.alarms.size(), 1);
   return outcome;
 }

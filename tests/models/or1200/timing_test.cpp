@@ -41,7 +41,6 @@ Bench bench_for(const Row& row, const std::string& config) {
 }
 
 void expect_row(const Row& row, const Outcome& outcome) {
-  SCOPED_TRACE(row.at("line"));
   const auto figure = [&](const std::string& name) { return std::stoll(row.at(name), nullptr, 0); };
   EXPECT_TRUE(outcome.succeeded()) << outcome.message;
   EXPECT_EQ(outcome.cycles, figure("cycles"));
@@ -68,27 +67,23 @@ TEST(Or1200Timing, ProgramsAreTheImagesThatWereMeasured) {
   }
 }
 
-TEST(Or1200Timing, EveryReferenceRowIsExact) {
+void expect_rows(const std::vector<Row>& rows, const std::string& config) {
+  for (const Row& row : rows) {
+    SCOPED_TRACE(row.at("line"));
+    expect_row(row, simulate_every_way(bench_for(row, config)));
+  }
+}
+
+TEST(Or1200Timing, EveryReferenceRowIsExactInEveryWay) {
   const std::vector<Row> rows = read_table("or1200_cycles.csv");
   ASSERT_EQ(rows.size(), 208);
-  for (const Row& row : rows) expect_row(row, simulate(bench_for(row, "or1200-reference")));
+  expect_rows(rows, "or1200-reference");
 }
 
-TEST(Or1200Timing, EveryReferenceRowIsExactCycleByCycle) {
-  for (const Row& row : read_table("or1200_cycles.csv")) {
-    expect_row(row, simulate_slowly(bench_for(row, "or1200-reference")));
-  }
-}
-
-TEST(Or1200Timing, EverySystemRowIsExactOnBothPaths) {
+TEST(Or1200Timing, EverySystemRowIsExactInEveryWay) {
   const std::vector<Row> rows = read_table("or1200_system_cycles.csv");
   ASSERT_EQ(rows.size(), 104);
-  for (const Row& row : rows) {
-    const Bench bench = bench_for(row, mirrored_board);
-    const Outcome outcome = simulate(bench);
-    expect_row(row, outcome);
-    EXPECT_EQ(outcome.json, simulate_slowly(bench).json) << row.at("line");
-  }
+  expect_rows(rows, mirrored_board);
 }
 
 TEST(Or1200Timing, ADivideByZeroAheadOfMacrcWaitsForTheProduct) {

@@ -20,12 +20,14 @@ using translate::Width;
 using Kind = BlockPosition::Kind;
 
 /// A longer block saves little, and has to be left to the stepper further ahead of a deadline.
-constexpr int most_instructions = 64;
+constexpr int usual_instructions = 48;
+/// Blocks without a jump end only at multiples of this, so that they share their successors.
+constexpr std::uint32_t end_alignment = 64;
 
 translate::Tally tally_of(const HitCounts& counts) {
   const auto narrow = [](Cycle count) { return static_cast<std::uint16_t>(count); };
   return {narrow(counts.loads), narrow(counts.stores), narrow(counts.arithmetic_stalls),
-          narrow(counts.branch_stalls)};
+          narrow(counts.branch_stalls), narrow(counts.data_stalls)};
 }
 
 /// At any position, the two words in the execute and decode stages are in the cache. A block checks
@@ -33,7 +35,7 @@ translate::Tally tally_of(const HitCounts& counts) {
 class BlockWriter {
  public:
   BlockWriter(Machine& machine, DecodedCode& code, BlockPosition start)
-      : machine_(machine), code_(code), at_(start) {}
+      : machine_(machine), code_(code), at_(start), data_cache_free_at_(start.data_wait) {}
 
   std::optional<translate::Block> write() &&;
 
@@ -47,8 +49,13 @@ class BlockWriter {
 
   /// The exit to the step that is next.
   [[nodiscard]] Exit here(std::optional<Reason> stop = std::nullopt) const {
-    return {.to = at_.pack(), .cycles = now_, .tally = tally_of(counts_), .stop = stop};
+    return exit_to(at_, stop);
   }
+  [[nodiscard]] Exit exit_to(BlockPosition to, std::optional<Reason> stop = std::nullopt) const {
+    to.data_wait = data_wait();
+    return {.to = to.pack(), .cycles = now_, .tally = tally_of(counts_), .stop = stop};
+  }
+  [[nodiscard]] Cycle data_wait() const { return std::max<Cycle>(data_cache_free_at_ - now_, 0); }
   bool end_here(std::optional<Reason> stop = std::nullopt) {
     block_.end = here(stop);
     return false;
@@ -57,6 +64,8 @@ class BlockWriter {
   [[nodiscard]] std::uint32_t line_of(std::uint32_t address) const {
     return address & ~(fetch_cache_.geometry().line_bytes - 1);
   }
+  /// Passes the cycles of the current instruction, and reports them to the profile.
+  void retire(Cycle execute_stalls, Cycle branch_stalls);
   void begin_stretch();
   void look_up(std::uint32_t address);
   void take_word(std::uint32_t address);
@@ -68,6 +77,7 @@ class BlockWriter {
   translate::Block block_;
   BlockPosition at_;
   Cycle now_ = 0;
+  Cycle data_cache_free_at_;
   HitCounts counts_;
   std::vector<std::uint32_t> present_lines_;
   std::optional<std::uint32_t> latest_line_used_;
@@ -85,9 +95,11 @@ std::optional<translate::Block> BlockWriter::write() && {
 
   present_lines_ = {line_of(at_.pc), line_of(at_.pc + 4)};
   begin_stretch();
+  // Any load that misses is followed by a block of its own, which rejoins the others soon.
+  const int least = is_taken || at_.pc % end_alignment == 0 ? usual_instructions : 1;
   bool goes_on = !is_taken || add_taken_branch();
   for (int count = 0; goes_on; ++count) {
-    goes_on = count < most_instructions ? add_in_sequence() : end_here();
+    goes_on = count < least || at_.pc % end_alignment != 0 ? add_in_sequence() : end_here();
   }
   drop_dead_flags(block_.steps);
   return std::move(block_);
@@ -110,17 +122,19 @@ bool BlockWriter::add_taken_branch() {
                                                  variable(regs_.gpr[link_register]),
                                                  constant(pc + call_length)});
   }
-  if (kind_of_jump(in.op, in)) block_.steps.emplace_back(translate::NoteJump{pc, constant(target)});
-  const Cycle wait = branch_wait(at_.follows_access, !same_page(pc, target));
-  now_ += 1 + wait;
-  counts_.branch_stalls += wait;
+  const std::optional<ProfileEvent::Kind> jump = kind_of_jump(in.op, in);
+  if (jump) block_.steps.emplace_back(translate::NoteJump{pc, constant(target)});
+  retire(0, branch_wait(at_.follows_access, !same_page(pc, target)));
 
   at_ = {Kind::delay_slot, pc + 4, target};
   if (!add_work(slot)) return false;
   take_word(target);
   take_word(target + 4);
-  ++now_;
-  ++counts_.branch_stalls;
+  if (jump && machine_.profile.is_on()) {
+    block_.steps.emplace_back(translate::Report{{.pc = pc, .kind = *jump, .length = call_length},
+                                                constant(target),
+                                                variable(regs_.gpr[stack_pointer_register])});
+  }
   at_ = {.pc = target};
   return true;
 }
@@ -144,8 +158,7 @@ bool BlockWriter::add_in_sequence() {
 
 bool BlockWriter::add_branch(const Instruction& in) {
   const std::uint32_t pc = at_.pc;
-  Exit taken = here();
-  taken.to = BlockPosition{Kind::taken_branch, pc, pc + in.immediate, at_.follows_access}.pack();
+  Exit taken = exit_to({Kind::taken_branch, pc, pc + in.immediate, at_.follows_access});
   if (in.op != Op::bf && in.op != Op::bnf) {
     if (is_indirect(in.op)) taken.target = variable(regs_.gpr[in.b]);
     block_.end = taken;
@@ -157,9 +170,7 @@ bool BlockWriter::add_branch(const Instruction& in) {
   begin_stretch();
   look_up(pc + 8);
   take_word(pc + 8);
-  const Cycle wait = branch_wait(at_.follows_access, false);
-  now_ += 1 + wait;
-  counts_.branch_stalls += wait;
+  retire(0, branch_wait(at_.follows_access, false));
   at_ = {.pc = pc + 4};
   return true;
 }
@@ -168,12 +179,15 @@ bool BlockWriter::add_work(const Instruction& in) {
   if (!is_computed_or_accessed(in.op) || machine_.core.watch.covers(at_.pc) || !add_frame_check(in))
     return end_here(Reason::unusual);
 
+  const Cycle bubbles = at_.kind == Kind::delay_slot ? 1 : 0;
   if (is_access(in.op)) {
     if (is_store(in.op) && !machine_.core.data_route.cache->geometry().write_back)
       return end_here(Reason::access);
     block_.steps.push_back(access_step(in, regs_, here(Reason::access)));
     ++(is_store(in.op) ? counts_.stores : counts_.loads);
-    now_ += 2;
+    counts_.data_stalls += data_wait();
+    now_ += data_wait();
+    retire(1, bubbles);
     return true;
   }
 
@@ -186,7 +200,7 @@ bool BlockWriter::add_work(const Instruction& in) {
   }
   if (in.op != Op::nop) block_.steps.push_back(computation_step(in, regs_));
   counts_.arithmetic_stalls += wait;
-  now_ += 1 + wait;
+  retire(wait, bubbles);
   return true;
 }
 
@@ -203,6 +217,16 @@ bool BlockWriter::add_frame_check(const Instruction& in) {
       {Relation::not_greater_unsigned, Width::doubleword, room, constant(-in.immediate)},
       here(Reason::unusual)});
   return true;
+}
+
+void BlockWriter::retire(Cycle execute_stalls, Cycle branch_stalls) {
+  now_ += 1 + execute_stalls + branch_stalls;
+  counts_.branch_stalls += branch_stalls;
+  if (!machine_.profile.is_on()) return;
+  block_.steps.emplace_back(
+      translate::Report{{.pc = at_.pc,
+                         .cycles = static_cast<std::uint32_t>(execute_stalls),
+                         .bubbles = static_cast<std::uint32_t>(branch_stalls)}});
 }
 
 void BlockWriter::begin_stretch() {

@@ -9,7 +9,7 @@ namespace sealsim::or1200 {
 DecodedCode::DecodedCode(Machine& machine, BeforeChange before_change)
     : cache_(*machine.core.fetch_route.cache),
       qmem_(machine.qmem.range),
-      watch_(machine.core.watch),
+      machine_(machine),
       held_(cache_.lines().size()),
       before_change_(std::move(before_change)) {
   cache_.on_line_change([this](CachePort::Line& line) { note_change(line); });
@@ -63,7 +63,8 @@ std::span<Decoded> DecodedCode::entries_of(Address base) {
   before_change_(std::exchange(entry.is_translated, false));
   entry.word = word;
   entry.instruction = decode(word);
-  entry.may_be_watched = watch_.covers(entry.pc) || may_lower_stack(entry.instruction);
+  entry.may_be_watched = machine_.is_observed() || machine_.core.watch.covers(entry.pc) ||
+                         may_lower_stack(entry.instruction);
   entry.handler = &unprepared;
   if (entry.pc % page_bytes != 0) (&entry)[-1].handler = &unprepared;
 }

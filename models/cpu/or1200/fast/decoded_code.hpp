@@ -25,7 +25,7 @@ struct Decoded : Slot {
   using Handler = void (*)(HandlerState& state, Registers& regs, Decoded* at, Cycle now,
                            Decoded* target);
 
-  bool may_be_watched = true;  ///< If not, is_watched() need not be asked.
+  bool may_be_watched = true;  ///< By a profile, a trace or the ProgramWatch.
   bool ends_page = false;
   bool is_translated = false;       ///< Translated code relies on its word.
   CachePort::Line* line = nullptr;  ///< While this is null, the word is what it last was.
@@ -89,7 +89,7 @@ class DecodedCode {
 
   CachePort& cache_;
   AddressRange qmem_;
-  const ProgramWatch& watch_;
+  const Machine& machine_;
   DecodedPages<Page> pages_{most_pages};
   std::size_t page_count_ = 0;
   std::vector<std::span<Decoded>> held_;

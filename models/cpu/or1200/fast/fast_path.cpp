@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "cpu/or1200/fast/block_writer.hpp"
-#include "cpu/or1200/units/data_unit.hpp"
-
 namespace sealsim::or1200 {
 namespace {
 
@@ -20,14 +17,16 @@ translate::CoreLayout layout_of(Machine& machine) {
                    .cache = machine.core.data_route.cache,
                    .waits_for_lines = false},
           .fetch_cache = fetch_cache->geometry().tracks_use ? fetch_cache : nullptr,
-          .jumps = &machine.core.jumps};
+          .jumps = &machine.core.jumps,
+          .profile = &machine.profile};
 }
 
 }  // namespace
 
-FastPath::FastPath(Machine& machine, DecodedCode& code)
+FastPath::FastPath(Machine& machine, DecodedCode& code, DataUnit& data)
     : machine_(machine),
       code_(code),
+      data_(data),
       handlers_(code, machine.core),
       translator_(layout_of(machine), [this](translate::Position start) {
         return write_block(machine_, code_, BlockPosition::unpack(start));
@@ -40,17 +39,21 @@ FastPath::FastPath(Machine& machine, DecodedCode& code)
 [[gnu::flatten]] FastPath::End FastPath::run(const Decoded& execute, bool follows_access, Cycle now,
                                              Cycle deadline) {
   // The stages may hold words that the cache has lost since.
-  if (has_cached_high_ || !execute.is_cached() || !(&execute)[1].is_cached())
+  if (has_cached_high_ || !may_stop_at(execute.pc) || !execute.is_cached() ||
+      !(&execute)[1].is_cached())
     return {.now = now, .may_resume = !has_cached_high_};
-  return translator_.is_on() && !machine_.profile.is_on()
-             ? run_translated(execute, follows_access, now, deadline)
-             : run_handlers(code_.at(execute.pc), follows_access, now, deadline);
+  if (machine_.profile.is_on()) [[unlikely]]
+    machine_.profile.begin(execute.pc, machine_.regs.gpr[stack_pointer_register]);
+  return translator_.is_on() ? run_translated(execute, follows_access, now, deadline)
+                             : run_handlers(code_.at(execute.pc), follows_access, now, deadline);
 }
 
 FastPath::End FastPath::run_translated(const Decoded& first, bool follows_access, Cycle now,
                                        Cycle deadline) {
   using Kind = BlockPosition::Kind;
-  BlockPosition start{.pc = first.pc, .follows_access = follows_access};
+  BlockPosition start{.pc = first.pc,
+                      .follows_access = follows_access,
+                      .data_wait = std::max<Cycle>(data_.cache_free_at() - now, 0)};
   if (is_branch(first.op()) && is_taken(first.op(), machine_.regs)) {
     start.kind = Kind::taken_branch;
     start.target = branch_target(first.op(), first.instruction, first.pc, machine_.regs);
@@ -63,6 +66,11 @@ FastPath::End FastPath::run_translated(const Decoded& first, bool follows_access
   const BlockPosition end = BlockPosition::unpack(stop.at);
   const bool in_slot = end.kind == Kind::delay_slot;
   count(stop.now - now, counts_of(stop.tally), in_slot ? 1 : 0);
+  if (in_slot && machine_.profile.is_on()) [[unlikely]] {
+    const Decoded& branch = code_.at(end.pc - 4);
+    if (const auto kind = kind_of_jump(branch.op(), branch.instruction))
+      machine_.profile.jump(*kind, branch.pc, end.target, call_length);
+  }
   return {.now = stop.now,
           .execute = &code_.at(end.pc),
           .target = in_slot ? &code_.at(end.target) : nullptr,
@@ -74,7 +82,6 @@ FastPath::End FastPath::run_translated(const Decoded& first, bool follows_access
                                                        Cycle now, Cycle deadline) {
   HandlerState& state = handlers_;
   ProfileStream& profile = machine_.profile;
-  if (profile.is_on()) profile.begin(first.pc, machine_.regs.gpr[stack_pointer_register]);
   state.start(first, now, follows_access);
   do {
     const Cycle began = state.now;
@@ -95,7 +102,8 @@ FastPath::End FastPath::run_translated(const Decoded& first, bool follows_access
 void FastPath::count(Cycle cycles, const HitCounts& counts, Cycle slots_entered) {
   ProcessorCore& core = machine_.core;
   const Cycle execute_stalls = counts.loads + counts.stores + counts.arithmetic_stalls;
-  const Cycle instructions = cycles - execute_stalls - counts.branch_stalls;
+  const Cycle instructions = cycles - execute_stalls - counts.branch_stalls - counts.data_stalls;
+  if (counts.data_stalls != 0) data_.charge_wait_for_cache(counts.data_stalls);
   core.cpi_stack.add(Stall::execute, execute_stalls);
   core.cpi_stack.add(Stall::branch, counts.branch_stalls);
   core.count_retired(static_cast<std::uint64_t>(instructions));

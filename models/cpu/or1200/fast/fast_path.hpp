@@ -1,11 +1,12 @@
 // The second short cut. It runs for as long as both caches hit and nothing interrupts, when each
-// instruction has a known cost. It uses translated code, or handlers if there is a profile to write
-// or no translator for the host.
+// instruction has a known cost. It uses translated code, or handlers where that cannot be had.
 #pragma once
 
+#include "cpu/or1200/fast/block_writer.hpp"
 #include "cpu/or1200/fast/decoded_code.hpp"
 #include "cpu/or1200/fast/fast_handlers.hpp"
 #include "cpu/or1200/fast/hit_timing.hpp"
+#include "cpu/or1200/units/data_unit.hpp"
 #include "cpu/translate/translator.hpp"
 
 namespace sealsim::or1200 {
@@ -21,11 +22,16 @@ class FastPath {
     bool may_resume = false;  ///< Only that one step was in its way.
   };
 
-  FastPath(Machine& machine, DecodedCode& code);
+  FastPath(Machine& machine, DecodedCode& code, DataUnit& data);
 
-  /// Starts as the step of `execute` begins. The next entry has to be in the decode stage, the
-  /// fetch unit as hits leave it, and the data cache idle. If it runs nothing, the result may lack
-  /// entries.
+  /// It can start this many cycles before the data cache has finished a fill.
+  [[nodiscard]] Cycle longest_data_wait() const {
+    // The profile would need the address of each access that waits.
+    return translator_.is_on() && !machine_.profile.is_on() ? BlockPosition::longest_data_wait : 0;
+  }
+
+  /// Starts as the step of `execute` begins. The next entry has to be in the decode stage, and the
+  /// fetch unit as hits leave it. If it runs nothing, the result may lack its entries.
   End run(const Decoded& execute, bool follows_access, Cycle now, Cycle deadline);
 
   void forget_translations() { translator_.forget_all(); }
@@ -38,6 +44,7 @@ class FastPath {
 
   Machine& machine_;
   DecodedCode& code_;
+  DataUnit& data_;
   HandlerState handlers_;
   translate::Translator translator_;
   /// The MMU has let in a line of the upper half, so a matching tag is no longer proof of a hit.

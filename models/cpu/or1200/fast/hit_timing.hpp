@@ -18,6 +18,7 @@ struct HitCounts {
   Cycle stores = 0;
   Cycle arithmetic_stalls = 0;
   Cycle branch_stalls = 0;
+  Cycle data_stalls = 0;  ///< Waiting for the end of a fill that was made before it (rule D5).
 };
 
 constexpr Cycle branch_wait(bool follows_access, bool leaves_page) {

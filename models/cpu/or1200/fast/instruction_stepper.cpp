@@ -35,7 +35,9 @@ InstructionStepper::InstructionStepper(const Units& units)
               if (is_running_) copy_stages();
               if (affects_translation) fast_path_.forget_translations();
             }),
-      fast_path_(machine_, code_) {}
+      fast_path_(machine_, code_, data_) {
+  branch_bubble_.may_be_watched = fetch_bubble_.may_be_watched = machine_.is_observed();
+}
 
 std::optional<Cycle> InstructionStepper::run(Stages& stages, Cycle& now, Transfers transfers) {
   if (!can_start()) return std::nullopt;
@@ -50,11 +52,12 @@ std::optional<Cycle> InstructionStepper::run(Stages& stages, Cycle& now, Transfe
   is_running_ = false;
 
   stages = this->stages();
-  if (is_in_step_ && now_ > step_began_)
+  const bool is_in_step = step_began_ != never;
+  if (is_in_step && now_ > step_began_)
     stages.fetch_waits_for_access = stages.access_precedes_branch();
   fetch_.resume(wanted_->pc, schedule_, now_);
   now = now_;
-  return is_in_step_ ? std::optional(step_began_) : std::nullopt;
+  return is_in_step ? std::optional(step_began_) : std::nullopt;
 }
 
 bool InstructionStepper::can_start() const {
@@ -80,8 +83,7 @@ void InstructionStepper::take_over(const Stages& stages) {
   fetch_waits_for_access_ = stages.fetch_waits_for_access;
   schedule_ = fetch_.schedule(now_);
 
-  is_in_step_ = false;
-  is_observed_ = machine_.profile.is_on() || !machine_.tracers.empty();
+  step_began_ = never;
   fetch_has_waits_ = has_any(fetch_.bus().waits());
   note_data_unit();
 }
@@ -129,7 +131,7 @@ void InstructionStepper::note_transfer() {
     if (now_ >= fast_path_from_ && is_place_for_fast_path()) run_fast_path();
     // Only the pipeline drops the word behind an l.rfe.
     if (now_ >= limit_ || decode_->op() == Op::rfe) return;
-    const bool is_plain = !is_observed_ && !execute_->may_be_watched && !wanted_->ends_page;
+    const bool is_plain = !execute_->may_be_watched && !wanted_->ends_page;
     if (!(is_plain ? step<Variant::plain>() : general_step())) return;
   }
 }
@@ -142,8 +144,9 @@ bool InstructionStepper::is_place_for_fast_path() const {
   } else if (!fast_path_is_due_ || schedule_.lookup != now_) {
     return false;
   }
-  return now_ >= data_cache_free_at_ && decode_ == execute_ + 1 && wanted_ == decode_ + 1 &&
-         !branch_ && !data_.has_buffered_stores() && machine_.tracers.empty();
+  return data_cache_free_at_ - now_ <= fast_path_.longest_data_wait() && decode_ == execute_ + 1 &&
+         wanted_ == decode_ + 1 && !branch_ && !data_.has_buffered_stores() &&
+         machine_.tracers.empty();
 }
 
 [[gnu::noinline]] void InstructionStepper::run_fast_path() {
@@ -177,9 +180,11 @@ template <InstructionStepper::Variant variant>
 bool InstructionStepper::step() {
   const Op op = execute_->op();
   if (is_single_cycle(op)) return step_single_cycle<variant>();
-  if (is_access(op)) return step_access<variant>();
+  // Most accesses are this one, and the compiler makes a copy for it alone.
+  if (variant == Variant::plain && op == Op::lwz) return step_access<variant>(Op::lwz);
   if (op == Op::bubble) return step_bubble<variant>();
   if (is_branch(op)) return step_branch<variant>();
+  if (is_access(op)) return step_access<variant>(op);
   return (is_multiply(op) || is_divide(op)) && step_multiply_or_divide();
 }
 
@@ -252,7 +257,7 @@ bool InstructionStepper::step_branch() {
 }
 
 template <InstructionStepper::Variant variant>
-bool InstructionStepper::step_access() {
+bool InstructionStepper::step_access(Op op) {
   const bool precedes_branch = is_branch(decode_->op());
   // Ahead of a branch, the fetch pauses (rule B3), and may cancel a miss (rule F6).
   if (precedes_branch && !schedule_.follows_hit && schedule_.lookup <= now_ + 1 &&
@@ -262,42 +267,45 @@ bool InstructionStepper::step_access() {
   if constexpr (variant == Variant::general) return step_access_in_data_unit();
 
   // The data unit would do the same for a hit, at several times the cost.
-  const Instruction in = execute_->instruction;
-  const std::uint32_t address = effective_address(in, machine_.regs);
-  const Cycle compare_cycle = std::max(now_, data_cache_free_at_) + 1;  // Rules D1 and D5.
-  CachePort::Line* const line = line_of_quiet_hit(address, compare_cycle + 1);
+  const std::uint32_t address = effective_address(execute_->instruction, machine_.regs);
+  CachePort::Line* const line = line_of_hit(op, address);
   if (line == nullptr) return step_access_in_data_unit();
-
   data_cache_.touch(*line);
   std::uint8_t* const bytes = line->bytes + (address - line->base);
-  if (is_load(in.op)) {
-    machine_.regs.gpr[in.d] = load_value(in.op, bytes);
+  const std::uint32_t loaded = is_load(op) ? load_value(op, bytes) : 0;
+  if (is_load(op)) {
     ++core_.data_route.counts.reads;
-    ++core_.loads;
   } else {
-    store_value(in.op, machine_.regs.gpr[in.b], bytes);
+    store_value(op, machine_.regs.gpr[execute_->instruction.b], bytes);
     line->dirty = true;
     ++core_.data_route.counts.writes;
+  }
+
+  const Cycle began = step_began_ = now_;
+  const Cycle done = std::max(began, data_cache_free_at_) + 1;  // Rules D1 and D5.
+  fetch_until<variant>(std::min(done + 1, limit_));
+  if (now_ <= done) [[unlikely]] {
+    data_.adopt_hit(execute_->instruction, address, loaded, began, done);
+    return false;
+  }
+
+  if (is_load(op)) {
+    machine_.regs.gpr[execute_->instruction.d] = loaded;
+    ++core_.loads;
+  } else {
     ++core_.stores;
   }
   core_.cpi_stack.add(Stall::execute, 1);
-  if (compare_cycle > now_ + 1) data_.charge_wait_for_cache(compare_cycle - now_ - 1);
-
-  step_began_ = now_;
-  fetch_until<variant>(compare_cycle + 1);
-  now_ = compare_cycle;
+  if (done > began + 1) data_.charge_wait_for_cache(done - began - 1);
+  now_ = done;
   fetch_waits_for_access_ = precedes_branch;
   retire<variant>();
   advance_after_work();
   return true;
 }
 
-CachePort::Line* InstructionStepper::line_of_quiet_hit(std::uint32_t address, Cycle end) {
-  const Op op = execute_->op();
-  const bool fetch_is_quiet =
-      schedule_.lookup + request_delay >= end || (wanted_[0].is_cached() && wanted_[1].is_cached());
-  if (end > limit_ || !fetch_is_quiet ||
-      (address & (first_uncached | (access_bytes(op) - 1))) != 0 ||
+CachePort::Line* InstructionStepper::line_of_hit(Op op, std::uint32_t address) {
+  if (data_cache_free_at_ == never || (address & (first_uncached | (access_bytes(op) - 1))) != 0 ||
       machine_.qmem.range.contains(address) ||
       (is_store(op) && !data_cache_.geometry().write_back)) {
     return nullptr;
@@ -358,7 +366,6 @@ CachePort::Line* InstructionStepper::line_of_quiet_hit(std::uint32_t address, Cy
 template <InstructionStepper::Variant variant>
 void InstructionStepper::begin_step() {
   step_began_ = now_;
-  is_in_step_ = true;
   if (variant == Variant::general && machine_.profile.is_on())
     begin_in_profile(machine_, execute_->pc, branch_.has_value());
 }
@@ -377,8 +384,8 @@ void InstructionStepper::retire() {
 
 void InstructionStepper::advance(const Decoded* next) {
   execute_ = std::exchange(decode_, next);
+  step_began_ = never;
   follows_taken_branch_ = false;
-  is_in_step_ = false;
 }
 
 void InstructionStepper::advance_after_work() {

@@ -76,12 +76,12 @@ class InstructionStepper {
   template <Variant variant>
   bool step_branch();
   template <Variant variant>
-  bool step_access();
+  bool step_access(Op op);
   bool step_access_in_data_unit();
   bool step_multiply_or_divide();
 
-  /// The line that a load or store hits, if its step ends before `end` with no transfer.
-  [[nodiscard]] CachePort::Line* line_of_quiet_hit(std::uint32_t address, Cycle end);
+  /// Null unless the access is a hit that needs no transfer.
+  [[nodiscard]] CachePort::Line* line_of_hit(Op op, std::uint32_t address);
   template <Variant variant>
   void begin_step();
   template <Variant variant>
@@ -120,12 +120,10 @@ class InstructionStepper {
   FetchSchedule schedule_;
 
   Cycle now_ = 0;
-  Cycle deadline_ = 0;  ///< The first cycle that has to be left to the pipeline.
-  Cycle limit_ = 0;     ///< That, or the cycle in which a buffered store goes to the bus.
-  Cycle step_began_ = 0;
-  bool is_in_step_ = false;
+  Cycle deadline_ = 0;        ///< The first cycle that has to be left to the pipeline.
+  Cycle limit_ = 0;           ///< That, or the cycle in which a buffered store goes to the bus.
+  Cycle step_began_ = never;  ///< `never` between two steps.
   bool is_running_ = false;
-  bool is_observed_ = false;      ///< By a profile or a trace.
   bool fetch_has_waits_ = false;  ///< Part of a stall on the fetch goes to other causes.
   Transfers transfers_ = Transfers::allowed;
   /// From when the data cache is idle; `never` if it is off, or the data MMU on.
@@ -148,8 +146,8 @@ class InstructionStepper {
   FastPath fast_path_;
 
   // What a stage points to when it holds no entry of `code_`.
-  Decoded branch_bubble_{{.cause = Stall::branch}, false};
-  Decoded fetch_bubble_{{.cause = Stall::fetch}, false};
+  Decoded branch_bubble_{{.cause = Stall::branch}};
+  Decoded fetch_bubble_{{.cause = Stall::fetch}};
   std::array<Decoded, 3> copies_;
 };
 

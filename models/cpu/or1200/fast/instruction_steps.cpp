@@ -117,7 +117,8 @@ void drop_dead_flags(std::vector<translate::Step>& steps) {
       if (compute->signed_overflow && !std::exchange(overflow_is_seen, false))
         compute->signed_overflow.reset();
     } else if (!std::holds_alternative<translate::Compare>(step) &&
-               !std::holds_alternative<translate::Select>(step)) {
+               !std::holds_alternative<translate::Select>(step) &&
+               !std::holds_alternative<translate::Report>(step)) {
       carry_is_seen = overflow_is_seen = true;
     }
   }

@@ -66,6 +66,8 @@ struct Machine {
   /// Set when the short cuts have prepared code to stop at a place that is no longer watched.
   bool watches_fewer_places = false;
 
+  [[nodiscard]] bool is_observed() const { return profile.is_on() || !tracers.empty(); }
+
   /// Counts the instruction in `slot`, which leaves the execute stage in cycle `now`.
   void retire(const Slot& slot, Cycle now) {
     core.retire_one();

@@ -37,6 +37,15 @@ enum ControlIndex : std::uint8_t { flush_line = 2, invalidate_line = 3, write_ba
   }
 }
 
+void DataUnit::adopt_hit(const Instruction& in, std::uint32_t address, std::uint32_t loaded,
+                         Cycle began, Cycle done) {
+  begin(Job::access, began);
+  instruction_ = in;
+  virtual_address_ = address;
+  loaded_ = loaded;
+  done_at_ = done;
+}
+
 void DataUnit::start_control(std::uint32_t spr_index, std::uint32_t address, Cycle now) {
   using enum CachePort::Maintenance;
   if (cache_ == nullptr) return;

@@ -26,7 +26,10 @@ class DataUnit {
 
   /// Starts a load or store in its first cycle in the execute stage.
   void start_access(const Instruction& in, std::uint32_t pc, Cycle now);
-  /// Likewise for a write to a cache-control register.
+  /// Takes over a hit that began in cycle `began`, and whose bytes have been moved already.
+  void adopt_hit(const Instruction& in, std::uint32_t address, std::uint32_t loaded, Cycle began,
+                 Cycle done);
+  /// Starts a write to a cache-control register.
   void start_control(std::uint32_t spr_index, std::uint32_t address, Cycle now);
 
   /// The cycle in which transfer() has to be called next, or `never`.
