@@ -7,12 +7,13 @@
 #include <cstdio>
 #include <cstdlib>
 #include <map>
+#include <utility>
 
-#include "cpu/or1200/cycle_by_cycle.hpp"
 #include "platform/job.hpp"
 #include "platform/trace_writer.hpp"
 #include "platform/vcd_writer.hpp"
 #include "registry/param_walk.hpp"
+#include "sealsim/short_cuts.hpp"
 #include "support/sanitizer.hpp"
 
 namespace sealsim::test {
@@ -130,19 +131,25 @@ Outcome Fuzz::checked_run(Bench bench) {
 
 Outcome Fuzz::checked_run_at_both_speeds(Bench bench) {
   Outcome fast = checked_run(bench);
+  const auto expect_same_with = [&](const ShortCuts& chosen) {
+    const ShortCuts usual = std::exchange(short_cuts(), chosen);
+    EXPECT_EQ(checked_run(bench).json, fast.json) << fmt::to_string(fmt::join(bench.set, " "));
+    short_cuts() = usual;
+  };
+  expect_same_with({.eager_translation = true});
+
   const auto config = make_config(bench.config, bench.set);
   TraceWriter trace({folder.path("trace.txt"), true, true},
                     prepare(config, load_program(*config, argument(bench.program))));
   bench.options.before_run = [&](Simulation& simulation) { trace.attach(simulation); };
   VcdWriter waves({folder.path("waves.vcd"), 0, 2000, 100'000'000});
-  or1200::CycleByCycle cycle_by_cycle;
-  bench.options.observers = {&trace, &waves, &cycle_by_cycle};
+  bench.options.observers = {&trace, &waves};
   bench.options.port_observer = &waves;
   bench.options.inspect = [&](Simulation&) {
     trace.finish();
     waves.finish();
   };
-  EXPECT_EQ(checked_run(bench).json, fast.json) << fmt::to_string(fmt::join(bench.set, " "));
+  expect_same_with({.fast_paths = false});
   return fast;
 }
 

@@ -5,10 +5,11 @@
 #include <array>
 #include <map>
 #include <set>
+#include <utility>
 
-#include "cpu/or1200/cycle_by_cycle.hpp"
 #include "models/cores/rig.hpp"
 #include "sealsim/core_profile.hpp"
+#include "sealsim/short_cuts.hpp"
 
 namespace sealsim::test {
 namespace {
@@ -121,10 +122,11 @@ void expect_exact(const Bench& bench) {
   expect_misses_of_result(fast);
 
   Retirements retirements;
-  or1200::CycleByCycle marker;
   Bench slow = bench;
-  slow.options.observers = {&retirements, &marker};
+  slow.options.observers = {&retirements};
+  const ShortCuts usual = std::exchange(short_cuts(), {.fast_paths = false});
   const auto expected = normal_form(profile(slow).events);
+  short_cuts() = usual;
   const auto found = normal_form(fast.events);
   const auto [one, other] = std::ranges::mismatch(found, expected);
   ASSERT_EQ(one == found.end(), other == expected.end());
