@@ -111,6 +111,23 @@ TEST_F(Profiling, FindsTheCallsOfTheSourceOnEveryCoreAndChangesNoResult) {
   }
 }
 
+TEST_F(Profiling, TranslatedCodeGivesTheSameProfile) {
+  for (const Arguments& platform :
+       {on_mcu(guest("tasks")), Arguments{"riscv64", "quicksort"},
+        Arguments{"riscv32", guest("paths_ram"), "--set", "icache.size=256"},
+        Arguments{"zhang2021", guest("paths_or1k")}}) {
+    for (const std::string way : {"no-translation", "eager-translation"}) {
+      make(Arguments{"env", "SEALSIM_SHORT_CUTS=" + way, build_path("sealsim"), "run"} + platform +
+           Arguments{"--profile", way});
+    }
+    for (const std::string file : {"callgrind.out", "paths.csv", "data.csv"}) {
+      EXPECT_EQ(read_text(folder.path("eager-translation/" + file)),
+                read_text(folder.path("no-translation/" + file)))
+          << platform[0] << ' ' << file;
+    }
+  }
+}
+
 TEST_F(Profiling, ChargesEachMissToItsObject) {
   const nlohmann::json stats = profile(on_mcu(guest("paths"))).at("stats");
   constexpr int lines = 64 * 1024 / 32;
