@@ -15,16 +15,17 @@ namespace {
 /// bracket from being read as one.
 class NumberedNames {
  public:
-  explicit NumberedNames(std::size_t count) : is_known_(count) {}
+  explicit NumberedNames(std::size_t count) : numbers_(count) {}
 
   std::string operator()(std::size_t index, std::string_view name) {
-    if (is_known_[index]) return fmt::format("({})", index + 1);
-    is_known_[index] = true;
-    return fmt::format("({}) {}", index + 1, name.empty() ? "???" : name);
+    if (numbers_[index] != 0) return fmt::format("({})", numbers_[index]);
+    numbers_[index] = ++given_;
+    return fmt::format("({}) {}", given_, name.empty() ? "???" : name);
   }
 
  private:
-  std::vector<bool> is_known_;
+  std::vector<std::size_t> numbers_;  ///< 0 for a name that has not been given.
+  std::size_t given_ = 0;
 };
 
 std::string counts(const Costs& costs) {

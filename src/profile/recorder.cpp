@@ -62,7 +62,8 @@ void Recorder::consume(std::span<const ProfileEvent> events) {
     const ProfileEvent* event, const ProfileEvent* end) {
   const ProfileEvent* const first = event;
   // The retirement that ends a slice of the timeline is left to count().
-  end = first + std::min(end - first, timeline_.next_end() - totals_[Costs::base] - 1);
+  end = first +
+        std::clamp<std::int64_t>(timeline_.next_end() - totals_[Costs::base] - 1, 0, end - first);
   const FunctionId function = tracker_.frame().function;
   const Recent* const recent = recent_.data();
   std::int64_t execute = 0;
@@ -150,6 +151,10 @@ void Recorder::counters_read() {
 }
 
 void Recorder::count(const ProfileEvent& event) {
+  // A slice has all the cycles of its last instruction, in however many events they come.
+  const bool is_progress = event.kind <= Kind::progress;
+  if (totals_[Costs::base] >= timeline_.next_end() && (is_progress || event.pc != latest_progress_))
+    timeline_.end_slice(totals_);
   const CallTracker::Frame& frame = tracker_.frame();
   const Recent& instruction = look_up(event.pc, frame.function);
   // A fetch may be of code that never runs, so it shows no change of function.
@@ -165,7 +170,7 @@ void Recorder::count(const ProfileEvent& event) {
     tracker_.note_stack_pointer(event.stack_pointer);
     add(data_.costs_at(event.address, event.stack_pointer, frame.stack_top), event);
   }
-  if (totals_[Costs::base] >= timeline_.next_end()) timeline_.end_slice(totals_);
+  if (is_progress) latest_progress_ = event.pc;
 }
 
 void Recorder::follow(const ProfileEvent& event) {

@@ -90,6 +90,7 @@ class Recorder final : public ProfileSink {
   PairTable<Instruction*> instruction_index_;
   std::vector<Recent> recent_ = std::vector<Recent>(recent_lines);
   std::vector<KnownStretch> stretches_;  ///< By number.
+  Address latest_progress_ = 0;  ///< The pc of the latest event of the base that count() has seen.
   bool is_counting_ = true;
 };
 

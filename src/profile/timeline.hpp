@@ -33,7 +33,7 @@ class Timeline {
   /// The last slice also takes what is left over.
   [[nodiscard]] std::vector<Costs> slices(const Costs& totals) const {
     std::vector<Costs> slices = ends_;
-    if (slices.empty()) slices.emplace_back();
+    if (slices.empty() || totals[Costs::base] >= next_end_) slices.emplace_back();
     slices.back() = totals;
     for (std::size_t index = slices.size() - 1; index > 0; --index) {
       slices[index] -= slices[index - 1];

@@ -116,13 +116,13 @@ TEST_F(Profiling, TranslatedCodeGivesTheSameProfile) {
        {on_mcu(guest("tasks")), Arguments{"riscv64", "quicksort"},
         Arguments{"riscv32", guest("paths_ram"), "--set", "icache.size=256"},
         Arguments{"zhang2021", guest("paths_or1k")}}) {
-    for (const std::string way : {"no-translation", "eager-translation"}) {
+    for (const std::string way : {"no-fast-paths", "eager-translation"}) {
       make(Arguments{"env", "SEALSIM_SHORT_CUTS=" + way, build_path("sealsim"), "run"} + platform +
            Arguments{"--profile", way});
     }
-    for (const std::string file : {"callgrind.out", "paths.csv", "data.csv"}) {
+    for (const std::string file : {"callgrind.out", "paths.csv", "data.csv", "timeline.csv"}) {
       EXPECT_EQ(read_text(folder.path("eager-translation/" + file)),
-                read_text(folder.path("no-translation/" + file)))
+                read_text(folder.path("no-fast-paths/" + file)))
           << platform[0] << ' ' << file;
     }
   }
