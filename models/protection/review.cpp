@@ -119,7 +119,7 @@ void warn_of_shared_keys(Review& review, const std::vector<RegionPlan>& plans) {
   }
   for (const auto& [name, params] : review.wiring.components()) {
     const auto* other = dynamic_cast<const ControllerParams*>(params);
-    // Only one of each pair warns.
+    // Of two controllers that share a key, only the one whose name sorts later warns.
     if (other == nullptr || name >= review.component) continue;
     if (std::ranges::any_of(plan_regions(*other, review.wiring, name, review.program),
                             [&](const RegionPlan& plan) {

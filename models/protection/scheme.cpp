@@ -213,7 +213,7 @@ SchemeShape shape_of(const SchemeParams& scheme, AddressRange range, bool writab
   for (const EngineDeclaration* engine : engines_of(scheme))
     shape.engines.push_back(engine->name());
 
-  // What is never written has one version, so it needs neither counters nor a tree over them.
+  // Read-only memory has only one version, so it needs neither counters nor a tree over them.
   const bool has_tree = writable ? scheme.tree.chosen() : tree_covers(scheme, TreeLeaves::data);
   if (has_tree) describe(scheme.tree, shape, path);
   if (writable && scheme.freshness.chosen()) {

@@ -56,7 +56,8 @@ void RegionState::materialise(AddressRange off_chip) {
   }
 }
 
-// A line of tags is made whole, so none of it can be in the metadata cache yet.
+// All units whose tags share a line are sealed together. So that line cannot be in the metadata
+// cache yet, and writing their tags straight to memory leaves no stale copy.
 void RegionState::seal_zeros_around(std::uint64_t unit) {
   const Zone& tags = plan.zones[tag_zone];
   const std::uint64_t first = unit - tags.slot_of(unit);

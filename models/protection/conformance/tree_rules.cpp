@@ -48,12 +48,12 @@ class TreeRules {
       std::ignore =
           verify(slot, tester_.random_bytes(child_bytes_), tester_.random_bytes(parent_.size()));
     }
-    // A short hash lets some pass by chance, which is for the audit to measure.
+    // A short hash accepts some old children by chance. The audit measures how many.
     tester_.expect(earlier_passed < binds_per_pattern / 2, "refuses an earlier child",
                    "{} of {} passed in level {}", earlier_passed, binds_per_pattern, level_);
   }
 
-  /// A counter that starts again lets a version pass that lies a whole period back.
+  /// Looks for a counter that wraps, which lets an old version of the child pass again.
   void try_all_versions_of_one_child() {
     const std::size_t slot = tester_.below(children_.size());
     std::vector<TestBytes> versions;
@@ -65,7 +65,7 @@ class TreeRules {
       return verify(slot, versions[versions.size() - 1 - age], parent_).passed;
     };
     for (std::size_t age = 2; age < versions.size() / 2; ++age) {
-      // It has to pass again after further binds, or it was chance.
+      // A wrap lets a version of this age pass after each further bind; a chance match does not.
       int in_a_row = 0;
       for (; in_a_row < 8 && passes(age); ++in_a_row) {
         bind(slot);
@@ -113,7 +113,7 @@ class TreeRules {
     return tester_.plan.zones[first_tree_zone + level_ - 1].base + (slot * shape_.line_bytes);
   }
 
-  // It has a part of its own, which shows that binding keeps nothing outside the lines.
+  // It uses a second instance of the tree, so a tree that hides state outside its lines fails.
   Verified verify(std::size_t slot, const TestBytes& stored, const TestBytes& parent) {
     Verified verified{.contents = stored};
     TestBytes parent_after = parent;

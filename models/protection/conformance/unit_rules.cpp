@@ -97,8 +97,8 @@ class UnitRules {
     return unit;
   }
 
-  /// Takes a unit through the parts in one direction. Its outputs start as noise, and all that only
-  /// concerns time is drawn anew.
+  /// Takes a unit through the parts in one direction. Its output buffers start with random
+  /// bytes and its inputs get random times, since neither may affect the bytes that it makes.
   Outcome pass(const Parts& parts, const UnitBytes& given, bool opening) {
     const TestBytes& input = opening ? given.ciphertext : given.plaintext;
     FencedBuffer from(input);
@@ -207,7 +207,7 @@ class UnitRules {
     }
   }
 
-  /// What changes with the counters has to wait for them.
+  /// An output that depends on the counters must not be ready before they are.
   void try_another_counter(const Outcome& sealed) {
     UnitBytes other = sealed.bytes;
     for (std::uint64_t& counter : other.counters) counter ^= 1U;

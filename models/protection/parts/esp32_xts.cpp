@@ -7,7 +7,8 @@
 namespace sealsim::protection {
 namespace {
 
-/// Whether Keys::main gives the configured key for `size`: only that key derives what `keys` do.
+/// Whether Keys::main(`size`) is the user's own key, and not one derived from it. Keys does not
+/// show its key, so this compares a key derived from each.
 bool is_configured(const Keys& keys, std::size_t size) {
   return Keys(keys.main(size)).derive("") == keys.derive("");
 }

@@ -74,7 +74,7 @@ class XtsCipher : public Cipher {
         htole64((low << 1U) ^ ((high >> 63U) * 0x87)), htole64((high << 1U) | (low >> 63U))});
   }
 
-  /// A burst is written block by block, so the latest is kept.
+  /// Consecutive blocks share a tweak, so the latest one is kept to save the host an AES.
   const Block& encrypted_tweak(Address base) {
     if (std::exchange(latest_base_, base) != base) {
       latest_encrypted_ =

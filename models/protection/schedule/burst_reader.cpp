@@ -31,7 +31,7 @@ void BurstReader::fetch_data_and_tags(AddressRange range, Address start, AccessK
   const AddressRange stored = plan_.stored_range(range);
   if (stored_.size() < stored.size) stored_.resize(stored.size);
   counters_fetched_ = std::max(at_, datapath_.port.free_at());
-  // Behind the data of several units, the first unit's metadata would hold up all of them.
+  // With several units, metadata go first, so that one unit is checked while the next travels.
   const bool metadata_first = units.first != units.last;
   if (metadata_first && plan_.has_tree()) walk_tree_ahead(units);
   nodes_fetched_ = std::max(at_, datapath_.port.free_at());
@@ -164,7 +164,7 @@ Arrival BurstReader::time_ciphertext(AddressRange stored, std::size_t burst_star
     }
   }
 
-  // A segment that starts within a word is timed in steps so small that none spans two.
+  // A segment that starts within a bus word is timed in smaller steps, each within one word.
   const std::size_t step = std::size_t{1} << std::countr_zero(skew | longest_step);
   ciphertext_cycles_.clear();
   Cycle latest = 0;

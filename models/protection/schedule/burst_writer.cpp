@@ -17,7 +17,7 @@ ByteSpan room_in(std::vector<std::uint8_t>& buffer, std::size_t offset, std::siz
 }  // namespace
 
 bool BurstWriter::can_join(Address address) const {
-  // A counter that is written off chip goes just ahead of its own unit.
+  // An uncached counter is written just before its unit, so each unit has a burst of its own.
   return plan_.zones[counter_zone].place != Place::uncached &&
          burst_around(range_.base, plan_, rules_).contains(address);
 }

@@ -125,7 +125,7 @@ SegmentDelivery ReadSchedule::deliver(PendingRead& read, const UnitBuffer& segme
   const Arrival& plaintext = segment.unit.plaintext_ready;
   const Cycle soonest = read.request.at + 1;
   if (!rules_.checks) return deliver_as_decrypted(read, segment, part, soonest);
-  // Nobody may use a prefetch that will fail, so it waits for its check under any policy.
+  // A prefetch that fails its check is dropped, so it waits for the check under any policy.
   if (rules_.release == Release::after_check || read.request.is_prefetch) {
     return deliver_whole(read, part, std::max({soonest, plaintext.last, checks.done()}));
   }

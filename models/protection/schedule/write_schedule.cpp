@@ -165,7 +165,8 @@ void WriteSchedule::store_burst(PendingWrite& write) {
   if (datapath_.is_timed()) datapath_.cache.relieve(write.request.at);
 }
 
-// The requester may no longer have these bytes, so what they were to replace must not pass as new.
+// The requester may have dropped the bytes of a failed write. The units that it did not reach hold
+// stale data with valid tags, so they are marked to fail their next check.
 void WriteSchedule::lose_unwritten(const PendingWrite& write) {
   const Address end = write.request.range().end();
   for (Address next = std::max(write.sealed_end, write.request.address); next < end;

@@ -1,7 +1,10 @@
 // Random transfers against a plain array, for every preset and for stressed variants of them.
+#include <fmt/format.h>
+
 #include <random>
 
 #include "rig.hpp"
+#include "sealsim/short_cuts.hpp"
 
 namespace sealsim::test {
 namespace {
@@ -269,6 +272,122 @@ TEST_P(Agreement, HoldsOnAnyBusAndASlowMemory) {
     for (int step = 0; step < 500 && !HasFailure(); ++step) exerciser.step();
     exerciser.read_everything();
     EXPECT_TRUE(exerciser.rig.alarms.empty());
+  }
+}
+
+/// Writes down all that can be seen of a controller under random transfers and tampering.
+class Transcript final : public protection::PlaintextObserver {
+ public:
+  Transcript(const Variant& variant, unsigned seed, bool takes_fast_paths) : random_(seed) {
+    Settings settings = variant.settings;
+    settings.push_back("size=" + std::to_string(span));
+    if (variant.scheme != "none") {
+      settings.push_back(std::string("scheme.on_alarm=") + (seed % 2 == 0 ? "log" : "trap"));
+      settings.push_back("scheme.compare_cycles=" + std::to_string(seed % 3));
+    }
+    const bool before = std::exchange(short_cuts().fast_paths, takes_fast_paths);
+    Rig rig(variant.scheme, settings);
+    short_cuts().fast_paths = before;
+
+    rig.word_bytes = std::array{4, 16, 4, 128}[seed % 4];
+    if (seed % 4 >= 2) rig.memory.timing = [this](const Request& each) { return uneven(each); };
+    for (int step = 0; step < 240; ++step) {
+      if (step == 120) {
+        dynamic_cast<protection::PlaintextSource&>(*rig.model).add_plaintext_observer(*this);
+      }
+      rig.back_to_back = pick(4) != 0;
+      transfer(rig);
+    }
+    for (const Alarm& alarm : rig.alarms) note(alarm.cycle, alarm.address, alarm.reason);
+    note_statistics(rig);
+    memory = rig.off_chip({0, 4_KiB});
+  }
+
+  std::vector<std::string> lines;
+  Data memory;
+
+ private:
+  std::size_t pick(std::size_t below) { return random_() % below; }
+  template <class... Values>
+  void note(const Values&... values) {
+    std::string& line = lines.emplace_back();
+    ((line += fmt::format("{} ", values)), ...);
+  }
+
+  /// A memory that is slow in changing ways, pauses within bursts, and sometimes refuses a read.
+  Response uneven(const Request& request) {
+    const Cycle words = request.words(request.word_bytes);
+    const auto pace = static_cast<Cycle>(1 + pick(2));
+    Response response{.first_word = request.at + 1 + static_cast<Cycle>(pick(30))};
+    response.last_word = response.first_word + (pace * (words - 1));
+    if (words > 2 && pick(2) == 0) {
+      for (Cycle word = 0; word < words; ++word) {
+        response.word_offsets.push_back((pace * word) + (word > 1 ? 5 : 0));
+      }
+      response.last_word += 5;
+    }
+    if (request.is_read() && pick(200) == 0) response.status = Status::bus_error;
+    return response;
+  }
+
+  void transfer(Rig& rig) {
+    Data data(std::size_t{1} << pick(7), static_cast<std::uint8_t>(random_()));
+    const Address address = align_down(pick(2) == 0 ? pick(256) : pick(span), data.size());
+    const protection::Placement place = rig.locate(address);
+    const std::array targets{place.data, place.tag, place.counter,
+                             place.tree.empty() ? place.data : place.tree.front()};
+    const AddressRange target = pick(8) == 0 ? targets[pick(4)] : AddressRange{};
+    const Address tampered = target.size != 0 ? target.base + pick(target.size) : 0;
+    const bool reads = pick(3) != 0;
+    if (target.size != 0) rig.flip(tampered);
+    const Response response =
+        rig.transport({.command = reads ? Command::read : Command::write,
+                       .address = address,
+                       .data = data,
+                       .kind = reads && pick(2) == 0 ? AccessKind::fetch : AccessKind::data,
+                       .wanted = static_cast<std::uint32_t>(pick(data.size())),
+                       .is_prefetch = reads && pick(8) == 0});
+    if (target.size != 0 && reads) rig.flip(tampered);
+
+    const Waits& waits = response.waits;
+    note(static_cast<int>(response.status), response.first_word, response.last_word,
+         fmt::join(response.word_offsets, ","), waits.cipher, waits.counter, waits.tag, waits.tree,
+         fmt::join(data, ","));
+    for (const auto& each : std::exchange(rig.memory.transfers, {})) {
+      note(static_cast<int>(each.kind), each.range.base, each.range.size, each.at);
+    }
+  }
+
+  void note_statistics(const Rig& rig) {
+    for (const Stat* stat : rig.model->statistics()) {
+      if (const auto* counter = dynamic_cast<const Counter*>(stat)) {
+        note(stat->name(), counter->value());
+      } else if (const auto* histogram = dynamic_cast<const Histogram*>(stat)) {
+        note(stat->name(), histogram->count(), histogram->sum(), histogram->max());
+      }
+    }
+  }
+
+  void opened(const protection::Opening& opening) override {
+    const Address last = opening.requested.end() - 1;
+    note(opening.address, opening.requested.base, opening.released, opening.checked, opening.passed,
+         opening.release_of ? opening.release_of(last) : never);
+  }
+  void written(Address address, protection::ByteView plaintext) override {
+    note(address, plaintext.size());
+  }
+
+  std::mt19937 random_;
+};
+
+TEST_P(Agreement, FastPathsChangeNothingEvenUnderTampering) {
+  for (unsigned seed = 0; seed < 4; ++seed) {
+    const Transcript fast(GetParam(), seed, true);
+    const Transcript plain(GetParam(), seed, false);
+    ASSERT_EQ(fast.lines.size(), plain.lines.size()) << "seed " << seed;
+    const auto [line, plain_line] = std::ranges::mismatch(fast.lines, plain.lines);
+    ASSERT_TRUE(line == fast.lines.end()) << *line << "is not " << *plain_line << "seed " << seed;
+    EXPECT_EQ(fast.memory, plain.memory);
   }
 }
 

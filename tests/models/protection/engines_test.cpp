@@ -1,4 +1,6 @@
 // An engine's rounds and its clock, worked out by hand.
+#include <random>
+
 #include "rig.hpp"
 
 namespace sealsim::test {
@@ -32,6 +34,34 @@ TEST(Engines, ALongKeyHoldsAnIterativeLaneButNotAPipelinedOne) {
   EXPECT_EQ(iterative.busy_cycles(), 32U);
   Engine pipelined(&stats, "b", {.latency = 12, .pipelined = true});
   EXPECT_EQ(pipelined.issue_aes(0, 2, 32).last, 17);
+}
+
+TEST(Engines, OperationsIssuedTogetherTakeTheLanesInTurn) {
+  std::mt19937 random(1);
+  for (const std::size_t lanes : {1, 2, 3, 4}) {
+    for (const bool pipelined : {false, true}) {
+      StatGroup stats;
+      Engine engine(&stats, "a", {.lanes = lanes, .latency = 7, .pipelined = pipelined});
+      std::vector<Cycle> free_at(lanes);
+      std::size_t issued = 0;
+      Cycle queued = 0;
+      for (Cycle ready = 0; ready < 5000; ready += static_cast<Cycle>(random() % 40)) {
+        std::vector<Cycle> starts(1 + (random() % 9));
+        for (Cycle& start : starts) {
+          Cycle& lane = free_at[issued++ % lanes];
+          start = std::max(ready, lane);
+          lane = start + (pipelined ? 1 : 7);
+          queued += start - ready;
+        }
+        const Engine::Results results = engine.issue(ready, starts.size());
+        ASSERT_EQ(results.first, starts.front() + 7);
+        ASSERT_EQ(results.last, std::ranges::max(starts) + 7);
+      }
+      EXPECT_EQ(engine.busy_cycles(), issued * (pipelined ? 1 : 7));
+      EXPECT_EQ(dynamic_cast<const Counter&>(*stats.statistics().back()).value(),
+                static_cast<std::uint64_t>(queued));
+    }
+  }
 }
 
 TEST(Engines, AnOperationStartsAndEndsOnClockEdges) {

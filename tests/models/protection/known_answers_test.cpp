@@ -254,6 +254,85 @@ TEST(KnownAnswers, BothGhashMethodsAgreeAtAnyLength) {
   }
 }
 
+Data random_bytes(std::mt19937& random, std::size_t size) {
+  Data data(size);
+  for (std::uint8_t& byte : data) byte = static_cast<std::uint8_t>(random());
+  return data;
+}
+
+TEST(KnownAnswers, BothAesMethodsMatchOpenSslWithEveryKeyLength) {
+  std::mt19937 random(1);
+  for (const EVP_CIPHER* cipher : {EVP_aes_128_ecb(), EVP_aes_192_ecb(), EVP_aes_256_ecb()}) {
+    const Data key = random_bytes(random, static_cast<std::size_t>(EVP_CIPHER_key_length(cipher)));
+    const Data plaintext = random_bytes(random, 5 * block_bytes);
+    for (const auto method : {CryptoMethod::fastest, CryptoMethod::portable}) {
+      Aes aes(key, method);
+      Data text = plaintext;
+      aes.encrypt(text, text);
+      EXPECT_EQ(text, openssl_encrypt(cipher, key, {}, plaintext).ciphertext) << key.size();
+      aes.decrypt(text, text);
+      EXPECT_EQ(text, plaintext) << key.size();
+    }
+  }
+  EXPECT_THROW(Aes(Data(20)), std::invalid_argument);
+}
+
+TEST(KnownAnswers, BothGmacMethodsMatchOpenSslAtAnyLength) {
+  std::mt19937 random(1);
+  const Data iv = from_hex("f1234567f102030405060708");
+  const Address address = 0xf'1234'5670;
+  const std::uint64_t counter = 0xf102'0304'0506'0708;
+  for (const EVP_CIPHER* cipher : {EVP_aes_128_gcm(), EVP_aes_256_gcm()}) {
+    const Data key = random_bytes(random, static_cast<std::size_t>(EVP_CIPHER_key_length(cipher)));
+    for (const auto method : {CryptoMethod::fastest, CryptoMethod::portable}) {
+      Gmac gmac(key, method);
+      for (std::size_t size = 0; size <= 160; ++size) {
+        auto [text, tag] = openssl_encrypt(cipher, key, iv, random_bytes(random, size), 16);
+        EXPECT_TRUE(std::ranges::equal(gmac.tag(address, counter, text), tag)) << size;
+        if (size == 0 || size % block_bytes != 0) continue;
+        const Block less_last_word = gmac.tag_less_last_word(address, counter, text);
+        std::ranges::fill(ByteSpan(text).last(8), 0);
+        EXPECT_EQ(less_last_word, gmac.tag(address, counter, text)) << size;
+      }
+    }
+  }
+}
+
+TEST(KnownAnswers, HashesMatchOpenSslHoweverTheMessageIsCut) {
+  std::mt19937 random(1);
+  for (std::size_t size = 0; size <= 400; ++size) {
+    const Data message = random_bytes(random, size);
+    const ByteView head = ByteView(message).first(random() % (size + 1));
+    const ByteView tail = ByteView(message).subspan(head.size());
+    const auto expected = [&](const EVP_MD* hash) {
+      Data digest(static_cast<std::size_t>(EVP_MD_size(hash)));
+      EXPECT_EQ(EVP_Digest(message.data(), size, digest.data(), nullptr, hash, nullptr), 1);
+      return digest;
+    };
+    EXPECT_TRUE(std::ranges::equal(sha1({head, tail}), expected(EVP_sha1()))) << size;
+    EXPECT_TRUE(std::ranges::equal(sha256({head, tail}), expected(EVP_sha256()))) << size;
+  }
+}
+
+TEST(KnownAnswers, BitFieldsOfEveryWidthAndPlaceAreTheirBitsInARow) {
+  std::mt19937 random(1);
+  for (unsigned bits = 1; bits <= 64; ++bits) {
+    for (std::size_t offset = 0; offset + bits <= 96; ++offset) {
+      Data bytes = random_bytes(random, 12);
+      Data expected = bytes;
+      const std::uint64_t value = (std::uint64_t{random()} << 32U) | random();
+      for (unsigned bit = 0; bit < bits; ++bit) {
+        std::uint8_t& byte = expected[(offset + bit) / 8];
+        const unsigned place = (offset + bit) % 8;
+        byte = static_cast<std::uint8_t>((byte & ~(1U << place)) | (((value >> bit) & 1) << place));
+      }
+      put_bits(bytes, offset, bits, value);
+      ASSERT_EQ(bytes, expected) << bits << " at " << offset;
+      ASSERT_EQ(get_bits(bytes, offset, bits), value << (64 - bits) >> (64 - bits));
+    }
+  }
+}
+
 TEST(KnownAnswers, HashesMatchFips180) {
   const Data a{'a'};
   const Data bc{'b', 'c'};

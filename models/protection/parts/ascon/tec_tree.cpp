@@ -12,7 +12,7 @@ namespace {
 class TecTree final : public Tree {
  public:
   static constexpr std::size_t tag_bytes = 8;
-  /// No run is long enough to overflow this many.
+  /// No run is long enough to overflow a counter of this many bits.
   static constexpr std::size_t least_counter_bits = 48;
 
   struct Params : TreeParams {

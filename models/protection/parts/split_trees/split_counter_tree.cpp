@@ -8,7 +8,7 @@
 namespace sealsim::protection {
 namespace {
 
-/// The MAC takes 64 bits of major and minor together, which no run is long enough to use up.
+/// The MAC covers only 64 bits of major and minor together. No run is long enough to exceed them.
 constexpr unsigned major_bits = 64;
 
 SplitFormat node_format(const Param<Count>& arity, const Param<Count>& minor_bits) {
