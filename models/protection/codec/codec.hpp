@@ -3,11 +3,11 @@
 #pragma once
 
 #include <algorithm>
-#include <cstring>
 #include <optional>
 #include <vector>
 
 #include "protection/codec/named_part.hpp"
+#include "protection/codec/same_bytes.hpp"
 
 namespace sealsim::protection {
 
@@ -96,8 +96,7 @@ inline bool Codec::matches(ByteView stored_tag) const {
   const std::size_t size = stored_tag.size();
   // The bits beyond the tag's length do not count.
   if (((whole_tag_[size - 1] ^ stored_tag.back()) & last_tag_mask_) != 0) return false;
-  return std::memcmp(whole_tag_.data(), stored_tag.data(),
-                     last_tag_mask_ == 0xff ? size : size - 1) == 0;
+  return same_bytes(stored_tag.first(last_tag_mask_ == 0xff ? size : size - 1), whole_tag_.data());
 }
 
 }  // namespace sealsim::protection

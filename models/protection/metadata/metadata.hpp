@@ -106,7 +106,7 @@ class Metadata final : public LineOwner {
     return {.engines = &datapath_.engines,
             .address = address,
             .child = child,
-            .parent = parent.bytes,
+            .parent = {parent.bytes.data(), plan_.shape.line_bytes},
             .slot = index & (plan_.arity_of(parent.zone) - 1),
             .child_ready = child_ready,
             .parent_ready = parent.arrived,

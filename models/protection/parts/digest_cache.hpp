@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstring>
 
+#include "protection/codec/same_bytes.hpp"
 #include "protection/metadata/sparse_table.hpp"
 #include "sealsim/protection/crypto.hpp"
 
@@ -24,25 +25,22 @@ class DigestCache {
         index_mask_((capacity_bytes / std::bit_ceil(header_bytes + message_bytes)) - 1),
         entries_(header_bytes + message_bytes) {}
 
-  /// Calls `hash` unless it has the digest of `message` at `address`.
+  [[nodiscard]] bool takes(ByteView message) const { return message.size() == message_bytes_; }
+
+  /// The digest of `message` at `address`, valid until the next call. It calls `hash` if it does
+  /// not have that one.
   template <class Hash>
-  Digest get(Address address, ByteView message, Hash hash) {
-    if (message.size() != message_bytes_) return hash();
+  const std::uint8_t* get(Address address, ByteView message, Hash hash) {
     std::uint8_t* const entry = entries_[(address >> address_shift_) & index_mask_].data();
     // An entry starts as zeros, which no inverted address is.
     const Address owner = ~address;
-    std::uint8_t* const digest_field = entry + sizeof owner;
-    std::uint8_t* const message_field = entry + header_bytes;
-    Digest digest;
-    if (std::memcmp(entry, &owner, sizeof owner) == 0 &&
-        std::memcmp(message_field, message.data(), message.size()) == 0) {
-      std::memcpy(digest.data(), digest_field, digest.size());
-      return digest;
+    std::uint8_t* const digest = entry + sizeof owner;
+    std::uint8_t* const remembered = entry + header_bytes;
+    if (!same_bytes(message, remembered) || std::memcmp(entry, &owner, sizeof owner) != 0) {
+      std::memcpy(digest, hash().data(), sizeof(Digest));
+      std::memcpy(entry, &owner, sizeof owner);
+      std::memcpy(remembered, message.data(), message.size());
     }
-    digest = hash();
-    std::memcpy(entry, &owner, sizeof owner);
-    std::memcpy(digest_field, digest.data(), digest.size());
-    std::memcpy(message_field, message.data(), message.size());
     return digest;
   }
 

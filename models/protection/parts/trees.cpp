@@ -53,12 +53,13 @@ class HashTree final : public Tree {
         remembers_digests_(short_cuts().fast_paths) {}
 
   Cycle bind(const Edge& edge) override {
-    std::memcpy(&edge.parent[edge.slot * hash_bytes_], digest(edge).data(), hash_bytes_);
+    std::memcpy(&edge.parent[edge.slot * hash_bytes_], digest(edge), hash_bytes_);
     return time(edge);
   }
   Verdict verify(const Edge& edge) override {
-    const std::uint8_t* expected = &edge.parent[edge.slot * hash_bytes_];
-    return {time(edge), std::memcmp(expected, digest(edge).data(), hash_bytes_) == 0};
+    const bool passed =
+        same_bytes(edge.parent.subspan(edge.slot * hash_bytes_, hash_bytes_), digest(edge));
+    return {time(edge), passed};
   }
 
  private:
@@ -66,10 +67,16 @@ class HashTree final : public Tree {
   /// For each level. A larger one would fall out of the host's own cache, and save no time.
   static constexpr std::size_t digest_cache_bytes = 512_KiB;
 
-  Digest digest(const Edge& edge) {
-    if (!remembers_digests_) return hash(edge);
-    if (edge.level >= digests_.size() || !digests_[edge.level]) add_cache_for(edge);
-    return digests_[edge.level]->get(edge.address, edge.child, [&] { return hash(edge); });
+  /// The child's digest, valid until the next call.
+  const std::uint8_t* digest(const Edge& edge) {
+    if (remembers_digests_) {
+      if (edge.level >= digests_.size() || !digests_[edge.level]) add_cache_for(edge);
+      if (DigestCache& cache = *digests_[edge.level]; cache.takes(edge.child)) {
+        return cache.get(edge.address, edge.child, [&] { return hash(edge); });
+      }
+    }
+    latest_digest_ = hash(edge);
+    return latest_digest_.data();
   }
 
   void add_cache_for(const Edge& edge) {
@@ -106,6 +113,7 @@ class HashTree final : public Tree {
   bool covers_data_;
   bool remembers_digests_;
   std::vector<std::optional<DigestCache>> digests_;  ///< By level.
+  Digest latest_digest_{};
 };
 
 /// A node holds a 56-bit counter for each child, and each line a 56-bit MAC. No run is long enough

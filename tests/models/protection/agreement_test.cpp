@@ -351,8 +351,8 @@ class Transcript final : public protection::PlaintextObserver {
 
     const Waits& waits = response.waits;
     note(static_cast<int>(response.status), response.first_word, response.last_word,
-         fmt::join(response.word_offsets, ","), waits.cipher, waits.counter, waits.tag, waits.tree,
-         fmt::join(data, ","));
+         testing::PrintToString(response.word_offsets), waits.cipher, waits.counter, waits.tag,
+         waits.tree, fmt::format("{:02x}", fmt::join(data, "")));
     for (const auto& each : std::exchange(rig.memory.transfers, {})) {
       note(static_cast<int>(each.kind), each.range.base, each.range.size, each.at);
     }

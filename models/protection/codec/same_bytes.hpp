@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+
+#include "sealsim/protection/crypto.hpp"
+
+namespace sealsim::protection {
+
+/// Whether `other` starts with `bytes`. Tags and digests are short and freshly stored, and memcmp's
+/// wide loads would have to wait until those stores have reached the host's cache.
+inline bool same_bytes(ByteView bytes, const std::uint8_t* other) {
+  std::uint64_t difference = 0;
+  std::size_t at = 0;
+  for (; at + sizeof difference <= bytes.size(); at += sizeof difference) {
+    std::uint64_t left = 0;
+    std::uint64_t right = 0;
+    std::memcpy(&left, &bytes[at], sizeof left);
+    std::memcpy(&right, other + at, sizeof right);
+    difference |= left ^ right;
+  }
+  for (; at < bytes.size(); ++at) difference |= static_cast<std::uint64_t>(bytes[at] ^ other[at]);
+  return difference == 0;
+}
+
+}  // namespace sealsim::protection
