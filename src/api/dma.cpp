@@ -1,6 +1,8 @@
 #include "sealsim/device/dma.hpp"
 
 #include <algorithm>
+#include <array>
+#include <memory_resource>
 #include <utility>
 
 namespace sealsim {
@@ -25,6 +27,13 @@ class Turn {
   const Task* task_;
 };
 
+/// A burst of a read whose bytes the device may not see yet.
+struct Arriving {
+  std::size_t offset;
+  std::size_t size;
+  Cycle last_word;
+};
+
 }  // namespace
 
 Dma::Dma(Device* device, ModelContext& context, const DmaParams& params, const std::string& name,
@@ -45,37 +54,37 @@ bool Dma::write(Address address, std::span<const std::uint8_t> data, Privilege p
 
 bool Dma::transfer(Address address, std::span<std::uint8_t> read,
                    std::span<const std::uint8_t> written, Privilege privilege) {
-  // Each burst has a copy of its bytes, because the device may wipe or reuse its own meanwhile.
-  struct Sent {
-    std::size_t offset;
-    std::vector<std::uint8_t> bytes;
-    Cycle last_word = 0;
-  };
-  std::vector<Sent> arriving;
+  // The bursts work on a copy of the bytes, because the device may wipe or reuse its own meanwhile.
+  const std::size_t size = read.size() + written.size();
+  std::array<std::byte, 512> room;  // NOLINT(*-member-init): most transfers then allocate nothing
+  std::pmr::monotonic_buffer_resource memory(room.data(), room.size());
+  const std::span copy(static_cast<std::uint8_t*>(memory.allocate(size)), size);
+  std::pmr::vector<Arriving> arriving(&memory);
   const auto deliver = [&] {
-    std::erase_if(arriving, [&](const Sent& sent) {
-      if (sent.last_word >= device_.now()) return false;
-      std::ranges::copy(sent.bytes, read.subspan(sent.offset).begin());
+    std::erase_if(arriving, [&](const Arriving& burst) {
+      if (burst.last_word >= device_.now()) return false;
+      std::ranges::copy(copy.subspan(burst.offset, burst.size), read.subspan(burst.offset).begin());
       return true;
     });
   };
 
   TransferSlots slots(params_.outstanding);
-  const std::size_t size = read.size() + written.size();
   Status status = Status::ok;
   for (std::size_t done = 0; status == Status::ok && done < size;) {
-    Sent sent{done, std::vector<std::uint8_t>(burst_size(address + done, size - done))};
+    const auto bytes = copy.subspan(done, burst_size(address + done, size - done));
     if (read.empty())
-      std::ranges::copy(written.subspan(done, sent.bytes.size()), sent.bytes.begin());
+      std::ranges::copy(written.subspan(done, bytes.size()), bytes.begin());
+    else
+      std::ranges::fill(bytes, 0);
     const Response response = burst({.command = read.empty() ? Command::write : Command::read,
                                      .address = address + done,
-                                     .data = sent.bytes,
+                                     .data = bytes,
                                      .privilege = privilege},
                                     slots);
     status = response.status;
-    sent.last_word = response.last_word;
-    done += sent.bytes.size();
-    if (response.ok() && !read.empty()) arriving.push_back(std::move(sent));
+    if (response.ok() && !read.empty())
+      arriving.push_back({done, bytes.size(), response.last_word});
+    done += bytes.size();
     deliver();
   }
   if (slots.idle_at() > device_.now()) device_.wait_until(slots.idle_at());
@@ -85,7 +94,7 @@ bool Dma::transfer(Address address, std::span<std::uint8_t> read,
 }
 
 std::size_t Dma::burst_size(Address address, std::size_t left) const {
-  return std::min(left, params_.burst_bytes - (address % params_.burst_bytes));
+  return std::min(left, params_.burst_bytes - (address & (params_.burst_bytes - 1)));
 }
 
 Response Dma::burst(Request request, TransferSlots& slots) {

@@ -11,21 +11,13 @@
 #endif
 
 namespace sealsim {
-namespace {
 
-std::vector<const ActingFor*>& all_acting() {
-  static std::vector<const ActingFor*> all;
-  return all;
-}
+ActingFor::ActingFor(MasterId master) : master_(master) { all_.push_back(this); }
 
-}  // namespace
+ActingFor::~ActingFor() { std::erase(all_, this); }
 
-ActingFor::ActingFor(MasterId master) : master_(master) { all_acting().push_back(this); }
-
-ActingFor::~ActingFor() { std::erase(all_acting(), this); }
-
-std::optional<MasterId> ActingFor::master() {
-  for (const ActingFor* acting : std::views::reverse(all_acting())) {
+std::optional<MasterId> ActingFor::find_master() {
+  for (const ActingFor* acting : std::views::reverse(all_)) {
     if (acting->thread_ == sc_core::sc_get_current_process_handle()) return acting->master_;
   }
   return std::nullopt;
