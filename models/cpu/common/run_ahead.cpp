@@ -78,27 +78,29 @@ Cycle RunAhead::limit_from(Cycle now) const {
                    core_.simulation().last_cycle() - margin_before_end, work_->private_until()});
 }
 
-void RunAhead::run_stretch(Cycle now) {
+bool RunAhead::run_stretch(Cycle now) {
+  // Decoded code is not rolled back, so none may be decoded from a line that is still arriving.
+  if (now == blocked_at_ || now <= code_arrives_at_) return false;
   if (tries_to_skip_ != 0) {
     --tries_to_skip_;
-    return;
+    return false;
   }
-  // Decoded code is not rolled back, so none may be decoded from a line that is still arriving.
-  if (now <= code_arrives_at_) return;
   const Cycle limit = limit_from(now);
-  if (limit - now < break_even_) return;
+  if (limit - now < break_even_) return false;
 
   checkpoint_.save();
   account_.save(saved_account_);
   saved_at_ = now;
   account_.assume_horizon(limit);
   ended_at_ = work_->run_privately(limit);
+  if (ended_at_ < limit) blocked_at_ = ended_at_;
 
   // A stall that was held back has been charged by now, so it is ahead even if it did nothing.
   is_ahead_ = true;
   scheduler_->wait_ahead(ended_at_, *this);
   learn(ended_at_ - saved_at_, !std::exchange(is_ahead_, false));
   account_.look_ahead();
+  return true;
 }
 
 Cycle RunAhead::roll_back(Cycle cycle, bool inclusive) {

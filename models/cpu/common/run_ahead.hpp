@@ -45,9 +45,10 @@ class RunAhead final : private Speculation {
   /// nothing if the core is alone, shares a cache, or is being observed.
   void enable(PrivateWork& work);
 
-  /// Call it with the core's next cycle, just before reaching that. The core may then be further on.
-  void try_from(Cycle now) {
-    if (now >= account_.horizon() && work_ != nullptr) run_stretch(now);
+  /// Runs ahead from the core's next cycle, if its next `cycles` do not fit before the horizon.
+  /// Returns whether it did. The core then has to reach its new cycle, as usual.
+  bool try_from(Cycle now, Cycle cycles = 1) {
+    return work_ != nullptr && account_.horizon() - now < cycles && run_stretch(now);
   }
   /// Call it before another thread changes or reads the core, as for an interrupt.
   void recall() {
@@ -57,7 +58,7 @@ class RunAhead final : private Speculation {
  private:
   [[nodiscard]] bool is_observed() const;
   [[nodiscard]] Cycle limit_from(Cycle now) const;
-  void run_stretch(Cycle now);
+  bool run_stretch(Cycle now);
   Cycle roll_back(Cycle cycle, bool inclusive) override;
   /// Decides from the cycles that a stretch has gained when to try the next, and how far to go.
   void learn(Cycle gained, bool was_rolled_back);
@@ -73,6 +74,7 @@ class RunAhead final : private Speculation {
   CycleAccount::Pending saved_account_;
   Cycle saved_at_ = 0;
   Cycle ended_at_ = 0;
+  Cycle blocked_at_ = -1;  ///< When the latest stretch came to something that is not private.
   bool is_ahead_ = false;
 
   Cycle break_even_ = 0;  ///< A shorter stretch is not worth its checkpoint.

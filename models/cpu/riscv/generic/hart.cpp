@@ -56,7 +56,7 @@ Cycle Hart::run() {
       if (fast_.retired >= watch.count_due()) watch.note_count(time_.now() - 1);
       time_.look_ahead();
     }
-    core_.run_ahead.try_from(time_.now());
+    core_.run_ahead.try_from(time_.now(), TranslatedPath::shortest_run);
     if (!time_.reach(time_.now())) return time_.now() - 1;
     // No instruction takes less than a cycle, so a limit on time also limits the count.
     const auto left =

@@ -18,6 +18,8 @@ void Hart::issue_translated(Cycle limit) {
     } else if (stop.reason == unusual) {
       return issue_until(stop.now + 1);
     } else if (stop.reason == out_of_time) {
+      // Running ahead from here spares it from interpreting the block that did not fit.
+      if (limit == time_.horizon() && core_.run_ahead.try_from(stop.now, never)) return;
       return issue_until(limit);
     } else if (fast_.has_code(pc_, stop.now)) {
       return issue_until(limit, FastPath::UntilJump::yes);
