@@ -31,8 +31,7 @@ void Checkpoint::include_hits(CachePort& cache, bool takes_stores) {
     include(cache.latest_stamp());
     stamps_.push_back({lines, std::vector<std::uint64_t>(lines.size())});
   }
-  // A store to a write-through cache is a transfer, and so is never private.
-  if (!takes_stores || !cache.geometry().write_back) return;
+  if (!takes_stores) return;
   dirty_bits_.push_back({lines, std::vector<std::uint8_t>(lines.size())});
   for (const Line& line : lines) {
     include_bytes(std::as_writable_bytes(std::span(line.bytes, cache.geometry().line_bytes)));

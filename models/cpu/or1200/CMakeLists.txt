@@ -16,6 +16,7 @@ target_sources(sealsim_models PRIVATE
   pipeline/inspection.cpp
   pipeline/loop_watch.cpp
   pipeline/pipeline.cpp
+  pipeline/private_work.cpp
   units/data_unit.cpp
   units/fetch_bus.cpp
   units/fetch_unit.cpp

@@ -125,6 +125,7 @@ Or1200::Or1200(ModelContext& context, const Params& params)
                .store_buffer_entries = params.store_buffer} {}
 
 bool Or1200::debug_transport(const Request& request) {
+  run_ahead.recall();
   return machine_.qmem.as_coupled().debug_transport(request, data_route.target);
 }
 
@@ -133,6 +134,7 @@ void Or1200::start() {
 }
 
 void Or1200::set_interrupt(unsigned line, bool level, Cycle at) {
+  run_ahead.recall();
   machine_.system.interrupt_controller().set_line(line, level, at);
 }
 

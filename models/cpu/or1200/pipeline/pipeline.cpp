@@ -28,17 +28,21 @@ void Pipeline::choose_short_cuts() {
   }
 }
 
-void Pipeline::take_short_cuts(InstructionStepper& stepper) {
+void Pipeline::take_short_cuts(InstructionStepper& stepper,
+                               InstructionStepper::Transfers transfers) {
   if (now_ < product_ready_at_) return;  // The stepper does not know rule E4.
-  if (const std::optional<Cycle> began = stepper.run(stages_, now_)) plan_step(*began);
+  if (const std::optional<Cycle> began = stepper.run(stages_, now_, transfers)) plan_step(*began);
 }
 
 Cycle Pipeline::run() {
   choose_short_cuts();
+  if (stepper_ && machine_.qmem.range.size == 0) machine_.core.run_ahead.enable(*this);
   const bool is_debugged = machine_.core.debug.is_attached();
   machine_.profile.site.pc = next_pc();
   for (;;) {
-    if (!step_.begun && stepper_) take_short_cuts(*stepper_);
+    if (!step_.begun && stepper_)
+      take_short_cuts(*stepper_, InstructionStepper::Transfers::allowed);
+    machine_.core.run_ahead.try_from(now_);
     if (!account_.reach(now_, now_)) return now_ - 1;
     if (is_debugged && !step_.begun) stop_for_debugger();
     if (!is_debugged || account_.reach(now_, now_)) cycle();

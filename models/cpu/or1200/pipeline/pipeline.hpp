@@ -19,7 +19,7 @@
 namespace sealsim::or1200 {
 
 /// A step is one instruction's or bubble's stay in the execute stage.
-class Pipeline {
+class Pipeline final : private PrivateWork {
  public:
   struct Options {
     std::uint32_t boot_address = 0;
@@ -58,7 +58,7 @@ class Pipeline {
 
   // In pipeline.cpp.
   void choose_short_cuts();
-  void take_short_cuts(InstructionStepper& stepper);
+  void take_short_cuts(InstructionStepper& stepper, InstructionStepper::Transfers transfers);
   void cycle();
   void stop(StopReason reason, std::string message);
   void start_transfers();
@@ -92,6 +92,14 @@ class Pipeline {
   void raise(Exception exception);
   void empty_stages();
   void run_hook(std::uint32_t code);
+
+  // In private_work.cpp.
+  void include_state(Checkpoint& checkpoint) override;
+  [[nodiscard]] Cycle private_until() override;
+  Cycle run_privately(Cycle limit) override { return run_without_transfers(limit, false); }
+  Cycle run_again(Cycle limit) override { return run_without_transfers(limit, true); }
+  Cycle run_without_transfers(Cycle limit, bool is_known_private);
+  [[nodiscard]] bool next_cycle_is_private();
 
   // In inspection.cpp.
   void stop_for_debugger();

@@ -64,6 +64,13 @@ class DataUnit {
   /// Charges cycles in which the pipeline waited for that.
   void charge_drain(Cycle cycles) { machine_.charge_data(cycles, buffer_.waits()); }
 
+  /// Adds all that changes in cycles without a transfer.
+  void include_in(Checkpoint& checkpoint) {
+    checkpoint.include(buffer_.waits(), next_transfer_, waits_, job_, instruction_, pc_,
+                       virtual_address_, address_, uncached_, used_bus_, bytes_, loaded_, planned_,
+                       planned_at_, started_at_, charged_until_, done_at_, cache_free_at_);
+  }
+
  private:
   enum class Job : std::uint8_t { none, access, control };
   enum class Transfer : std::uint8_t { nothing, single, buffer, write_back, fill, flush };

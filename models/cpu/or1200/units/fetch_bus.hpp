@@ -67,6 +67,11 @@ class FetchBus {
   /// The part of the latest transfer's delay that no stall has been charged to yet.
   [[nodiscard]] Waits& waits() { return response_.waits; }
 
+  /// Adds all that changes in cycles without a transfer.
+  void include_in(Checkpoint& checkpoint) {
+    checkpoint.include(state_, was_wanted_, is_burst_, address_, response_.waits);
+  }
+
  private:
   /// While `discarding`, it waits for the end of a burst that it has cut short.
   enum class State : std::uint8_t { idle, requesting, receiving, discarding };

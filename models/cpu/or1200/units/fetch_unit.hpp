@@ -65,6 +65,12 @@ class FetchUnit {
   /// Takes over from a schedule at the start of cycle `now`.
   void resume(std::uint32_t address, const FetchSchedule& schedule, Cycle now);
 
+  /// Adds all that changes in cycles without a transfer.
+  void include_in(Checkpoint& checkpoint) {
+    checkpoint.include(control_, has_missed_);
+    bus_.include_in(checkpoint);
+  }
+
  private:
   /// The states of the cache's controller.
   enum class State : std::uint8_t {

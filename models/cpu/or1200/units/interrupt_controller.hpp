@@ -49,6 +49,9 @@ class InterruptController {
     status_ = value & all_lines;
   }
 
+  /// Adds what changes while no line does.
+  void include_in(auto& checkpoint) { checkpoint.include(status_, latched_until_); }
+
  private:
   static constexpr std::uint32_t all_lines = (1U << line_count) - 1;
   static constexpr std::uint32_t unmaskable = 0b11;
