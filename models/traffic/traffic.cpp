@@ -125,7 +125,7 @@ class Traffic final : public Model {
   /// Returns the first cycle in which it could make another.
   Cycle transfer(Cycle at) {
     Request request{.address = next_address(), .data = data_, .at = at};
-    // The standard fixes the engine's output but not a distribution's, so none is used.
+    // No std distribution is used, since their outputs differ between standard libraries.
     if (static_cast<double>(random_() >> 11U) * 0x1p-53 < params_.write_share) {
       request.command = Command::write;
       std::ranges::generate(data_, [&] { return static_cast<std::uint8_t>(random_()); });
@@ -157,7 +157,7 @@ class Traffic final : public Model {
     }
   }
 
-  // A transfer is counted when it ends, which a reset or the end of the run may precede.
+  // A transfer is counted in its last cycle, so it belongs to the counted region in which it ends.
   void count(const Transfer& ended) {
     if (!simulation().reach(ended.last_word)) return;
     bytes_ += data_.size();

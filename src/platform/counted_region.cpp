@@ -74,7 +74,7 @@ CoreFigures figures_of(Cycle cycles, std::uint64_t instructions, const CpiStack&
 CountedRegion::CountedRegion(Core* core, std::vector<Model*> others, Cycle& length)
     : core_(core), others_(std::move(others)), length_(length) {}
 
-// Before any statistic is reset or read, because one model may hand its counts to another.
+// All models are updated before any is reset or read, since a core adds its hits to its caches'.
 void CountedRegion::update_statistics() {
   if (core_ != nullptr) update(*core_);
   for (Model* model : others_) update(*model);

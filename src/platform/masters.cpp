@@ -81,7 +81,8 @@ void Masters::choose_measured(const Config& config) {
   measured_.push_back(core != all_.end() ? &*core : &all_.front());
 }
 
-// With nothing awaited, the run ends when no thread has anything left to do.
+// Chooses the masters whose finishing ends the run. If there is none, it ends when all threads
+// idle.
 void Masters::choose_awaited() {
   if (main().program != nullptr) return;
   const bool has_trace = main().is_awaited;
@@ -91,7 +92,7 @@ void Masters::choose_awaited() {
     if (has_trace) {
       master.is_awaited = master.is_awaited || master.roles.workload == Workload::finite;
     } else if (has_endless) {
-      // A device has no work of its own, only what others give it.
+      // A device works only when another master starts it, so the run does not wait for it.
       master.is_awaited = master.roles.workload != Workload::endless && !master.roles.target;
     }
   }

@@ -100,8 +100,8 @@ void Platform::build(const Job& job) {
     scheduler_.add_master(master.model->name(), master.core != nullptr,
                           [this, index] { run_master(index); });
   }
-  // Chained write buffers and prefetchers may act in one cycle. The kernel's order then decides
-  // between them, so it has to be kept.
+  // When several write buffers or prefetchers act in one cycle, the result can depend on the order
+  // in which the kernel runs their threads. The scheduler's own order would change it.
   if (!has_foreign_objects && !has_port_threads() &&
       std::ranges::all_of(config.components(), is_built_in)) {
     scheduler_.bypass_kernel();
@@ -154,7 +154,7 @@ void Platform::run_master(std::size_t index) {
   const Cycle last = master.model->run();
   last_work_ = std::max(last_work_, last);
   master.has_returned = true;
-  // A program's figures end with its exit, however long other masters go on.
+  // A program's counted region ends with its exit, however long other masters go on.
   if (master.program != nullptr && master.finished_at &&
       *master.finished_at < scheduler_.last_cycle_of_run() &&
       reach(*master.finished_at, Phase::end)) {
@@ -162,7 +162,8 @@ void Platform::run_master(std::size_t index) {
       end_region_of(*core, *master.finished_at);
   }
   if (master.has_exited || scheduler_.was_cut_off(index) || !finish(master, last, 0)) return;
-  // A master may announce a stop for a later cycle than it returns in. A trace never does.
+  // If the master has already set a stop for a later cycle, its return must not end the run
+  // sooner. A trace player never sets one, so there a pending stop is another master's.
   if (!ending_ || master.roles.workload == Roles::Workload::trace) end_if_all_finished();
 }
 
@@ -278,12 +279,12 @@ void Platform::stop_because_of(const MasterState* cause, Cycle at, StopReason re
                                std::string message) {
   recall_cores();
   const MasterState* const core = running_core();
-  // A bus refuses a core whose program has exited, which is no fault of the run that goes on.
+  // A core whose program has exited gets bus errors for its last transfers. They are no fault.
   if (core != nullptr && core->finished_at.value_or(never) < at && reason != StopReason::alarm)
     return;
   if (core != nullptr && masters_->measured().size() > 1 && !message.empty())
     message = core->model->name() + ": " + message;
-  // A model that lags behind may name a cycle that a core has left already.
+  // The run cannot end in a cycle that a core has already gone past.
   end({std::max(at, masters_->last_charged_cycle()), reason, std::move(message), std::nullopt,
        cause});
 }

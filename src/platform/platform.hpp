@@ -75,10 +75,10 @@ class Platform final : public Simulation,
 
   /// The state of the core whose program is running now; null if none is.
   [[nodiscard]] MasterState* running_core();
-  /// Whose result a report or printed text goes to.
+  /// The master in whose result the running thread's reports and printed text are kept.
   [[nodiscard]] MasterState& author();
-  /// Those whom the running thread's exit or mark concerns: the cores of its program, or else all
-  /// with a result. `at` is moved on if another core has been through that cycle already.
+  /// The masters that the running thread's exit or region mark applies to: the cores of its
+  /// program, or else all with a result. Raises `at` if one of them is past that cycle already.
   [[nodiscard]] std::vector<MasterState*> concerned(Cycle& at);
   /// As concerned(), except that the warm-up of a trace or of traffic touches one region at most.
   [[nodiscard]] std::vector<MasterState*> marked(Cycle& at);
@@ -86,13 +86,14 @@ class Platform final : public Simulation,
   [[nodiscard]] bool window_overrides_mark() { return window_ && running_core() != nullptr; }
   void open_window(Cycle at) override;
   void close_window(Cycle at) override;
-  /// Keeps the figures of a run that ended too early from passing for those of its window.
+  /// Adds a warning, or turns the ending into a fault, if the run ended before its window did.
   void check_window(Ending& ending);
   void begin_region_of(const MasterState& master, Cycle at);
   void end_region_of(const MasterState& master, Cycle at);
 
   void run_master(std::size_t index);
-  /// Returns false if that is after the run's end, or after the master's own.
+  /// Records that `master` finished in cycle `at`. Returns false if the run, or that master, had
+  /// ended by then.
   bool finish(MasterState& master, Cycle at, std::int64_t exit_code);
   void end_if_all_finished();
   void stop_because_of(const MasterState* cause, Cycle at, StopReason reason, std::string message);

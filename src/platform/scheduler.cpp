@@ -96,7 +96,8 @@ bool Scheduler::reach(Cycle cycle, Phase phase) {
     queue_ ? queue_->wait_until(running_thread(), at) : kernel_.wait_until(running_thread(), at);
   }
   running_now.cycle = cycle;
-  // A bus may have chosen this master over others, who then wait until it has made its transfer.
+  // A master that was waiting for a bus still makes its transfer if its program exited meanwhile,
+  // since the bus may have chosen it, and the losers are woken only when the bus is released.
   const bool keeps_its_turn = was_in_run && phase == Phase::arbitration;
   if (cycle <= (keeps_its_turn ? last_cycle_ : last_cycle())) return true;
   refused_ = refused_ || cycle > last_cycle_;
@@ -124,7 +125,9 @@ void Scheduler::recall_cores() {
   }
 }
 
-std::unique_ptr<Wakeup> Scheduler::make_wakeup() { return std::make_unique<DispatchedWakeup>(*this); }
+std::unique_ptr<Wakeup> Scheduler::make_wakeup() {
+  return std::make_unique<DispatchedWakeup>(*this);
+}
 
 std::size_t Scheduler::current_master() const {
   if (const std::optional<MasterId> master = ActingFor::master()) return *master;
@@ -192,7 +195,7 @@ bool Scheduler::run() {
   sc_core::sc_start(sc_core::sc_time::from_value(time_.ticks(last_cycle_, Phase::end) + 2),
                     sc_core::SC_EXIT_ON_STARVATION);
   running_ = false;
-  const bool work_remains = 
+  const bool work_remains =
       refused_ || sc_core::sc_pending_activity() || (queue_ && queue_->has_work());
   if (work_remains && !failure_) let_cores_finish();
   return_to_main_thread();

@@ -97,8 +97,8 @@ class Scheduler {
   [[nodiscard]] Thread& adopt_running_thread() const;
   void heed_flag(Cycle wanted);
   [[nodiscard]] Cycle own_last_cycle() const;
-  /// A core that waits for a bus has yet to go through the cycles since it asked for it. This ends
-  /// its wait, so that it does. From here on, the horizon lies after the last cycle.
+  /// Wakes the cores that are still waiting when the run stops, so that they count their last
+  /// cycles. From here on, the horizon lies after the last cycle.
   void let_cores_finish();
   void return_to_main_thread() const;
 

@@ -94,7 +94,9 @@ static uint32_t next(uint32_t state) { return state * 1664525 + 1013904223; }
 __attribute__((noinline)) static uint32_t divide(uint32_t state) {
   return state + state / ((state >> 20) | 1);
 }
-__attribute__((noinline)) static uint32_t rotate(uint32_t state) { return state << 7 | state >> 25; }
+__attribute__((noinline)) static uint32_t rotate(uint32_t state) {
+  return state << 7 | state >> 25;
+}
 
 // Loads, stores, calls and branches that no predictor foresees, within `mask + 1` words.
 static uint32_t work(uint32_t* table, uint32_t mask, uint32_t state, unsigned steps) {
@@ -117,7 +119,8 @@ static uint32_t reach_out(unsigned self, uint32_t state, uint32_t chosen) {
       sealsim_write32(clint_of(1 - self), 1);
       break;
     case 3:
-      set_timer((state >> 27) & 1, sealsim_read32(clint_of(self) + time + low) + (state >> 8) % 999);
+      set_timer((state >> 27) & 1,
+                sealsim_read32(clint_of(self) + time + low) + (state >> 8) % 999);
       break;
     case 4:
     case 5:

@@ -95,7 +95,7 @@ bool RunAhead::run_stretch(Cycle now) {
   ended_at_ = work_->run_privately(limit);
   if (ended_at_ < limit) blocked_at_ = ended_at_;
 
-  // A stall that was held back has been charged by now, so it is ahead even if it did nothing.
+  // It is ahead even if it retired nothing, since raising the horizon charged any held-back stall.
   is_ahead_ = true;
   scheduler_->wait_ahead(ended_at_, *this);
   learn(ended_at_ - saved_at_, !std::exchange(is_ahead_, false));
@@ -111,7 +111,7 @@ Cycle RunAhead::roll_back(Cycle cycle, bool inclusive) {
   ended_at_ = saved_at_;
   if (end <= saved_at_) return ended_at_;
 
-  // As in step with the others, a stall is held back from `cycle` on.
+  // Without running ahead its horizon would be `cycle`, and a stall from there on held back.
   account_.assume_horizon(cycle);
   if (ended_at_ < cycle) ended_at_ = work_->run_again(cycle);
   if (ended_at_ < end) ended_at_ = work_->run_again(end);

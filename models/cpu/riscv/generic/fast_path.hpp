@@ -137,7 +137,7 @@ struct FastPath {
   std::uint64_t retired = 0;
   Halt halt = Halt::out_of_time;
   std::optional<Watched> to_report;  ///< Nothing has issued after it, and it may not have either.
-  bool is_private = false;  ///< Whether it halts before such an instruction instead.
+  bool is_private = false;           ///< Whether it halts before such an instruction instead.
   Unreported unreported;
 
   ProcessorCore& core;

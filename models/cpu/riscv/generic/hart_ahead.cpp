@@ -17,8 +17,8 @@ Cycle Hart::private_until() {
     return 0;
   }
   // The instruction after which the host is served is left out.
-  const auto left = static_cast<Cycle>(
-      std::min(to_host_.due(), core_.watch.count_due()) - fast_.retired);
+  const auto left =
+      static_cast<Cycle>(std::min(to_host_.due(), core_.watch.count_due()) - fast_.retired);
   return std::min(next_event(), time_.now() + left - 1);
 }
 
@@ -41,7 +41,8 @@ Cycle Hart::run_privately(Cycle limit) {
     if (stop.now != time_.now()) charge_translated(stop);
     if (stop.reason == access) break;
     const Cycle until = stop.reason == unusual ? std::min(stop.now + 1, limit) : limit;
-    if (!issue_privately(until, static_cast<FastPath::UntilJump>(stop.reason != out_of_time))) break;
+    if (!issue_privately(until, static_cast<FastPath::UntilJump>(stop.reason != out_of_time)))
+      break;
   }
   return time_.now();
 }
