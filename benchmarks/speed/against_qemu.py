@@ -81,9 +81,13 @@ def time_program(
     qemu = min(runs[len(own) :], key=lambda each: each.cpu_seconds)
     for simulator, each in zip(simulators, ours, strict=True):
         if each.result()["reports"] != [int(qemu.output, 16)]:
-            sys.exit(f"{simulator.executable} and qemu disagree on the answer of {program}")
+            sys.exit(
+                f"{simulator.executable} and qemu disagree on the answer of {program}"
+            )
     if len({each.result()["total_cycles"] for each in ours}) != 1:
-        print(f"warning: the builds count different cycles for {program}", file=sys.stderr)
+        print(
+            f"warning: the builds count different cycles for {program}", file=sys.stderr
+        )
     return ours, qemu
 
 
@@ -100,7 +104,9 @@ def measure(
         for column, own, start in zip(table, ours, starts, strict=True):
             times = Times(own.cpu_seconds, start.cpu_seconds)
             if min(times.net(), baseline.net()) <= 0:
-                sys.exit(f"{program} took no longer than start-up: expected an idle machine")
+                sys.exit(
+                    f"{program} took no longer than start-up: expected an idle machine"
+                )
             column.append(Measurement(program.stem, times, baseline))
     return table
 
@@ -130,17 +136,27 @@ def print_setup(name: str, table: list[list[Measurement]], details: bool) -> Non
 def parse_arguments() -> argparse.Namespace:
     parser = make_parser(__doc__, rounds=3)
     parser.add_argument(
-        "--setups", nargs="+", choices=SETUPS, default=list(SETUPS), metavar="NAME",
+        "--setups",
+        nargs="+",
+        choices=SETUPS,
+        default=list(SETUPS),
+        metavar="NAME",
         help=f"some of {', '.join(SETUPS)}",
     )
     parser.add_argument(
         "--programs", nargs="+", metavar="NAME", help="such as crc or state_machine"
     )
     parser.add_argument(
-        "--scheme", default="bonsai", help="of the protected setups (default: %(default)s)"
+        "--scheme",
+        default="bonsai",
+        help="of the protected setups (default: %(default)s)",
     )
     parser.add_argument(
-        "--set", action="append", default=[], metavar="PATH=VALUE", help="as for `sealsim run`"
+        "--set",
+        action="append",
+        default=[],
+        metavar="PATH=VALUE",
+        help="as for `sealsim run`",
     )
     parser.add_argument(
         "--short-cuts",

@@ -57,7 +57,9 @@ class Bench:
     def print_ratios(self, label: str, ratios: dict[str, float]) -> None:
         worst = max(ratios, key=lambda name: ratios[name])
         mean = statistics.geometric_mean(ratios.values())
-        print(f"{label}: mean {mean:.2f}, worst {ratios[worst]:.2f} ({worst})", flush=True)
+        print(
+            f"{label}: mean {mean:.2f}, worst {ratios[worst]:.2f} ({worst})", flush=True
+        )
         for name, ratio in ratios.items() if self.details else ():
             print(f"  {ratio:5.2f}  {name}")
 
@@ -81,9 +83,13 @@ def memory(bench: Bench) -> None:
         )
         print(f"peak memory on {config} under sgx: {peak:.0f} MiB", flush=True)
     for scheme in ("none", "sgx"):
-        simulator = bench.simulator("zhang2021", *HUGE_MEMORY, f"secure.scheme={scheme}")
+        simulator = bench.simulator(
+            "zhang2021", *HUGE_MEMORY, f"secure.scheme={scheme}"
+        )
         peak = simulator.peak_mebibytes("")
-        print(f"peak memory for 100,000 random reads in 32 GiB under {scheme}: {peak:.0f} MiB")
+        print(
+            f"peak memory for 100,000 random reads in 32 GiB under {scheme}: {peak:.0f} MiB"
+        )
 
 
 def attacks_on(array: str, clean: Any) -> dict[str, dict[str, Any]]:
@@ -98,7 +104,12 @@ def attacks_on(array: str, clean: Any) -> dict[str, dict[str, Any]]:
 
 def with_attacker(simulator: Simulator, attack: dict[str, Any]) -> Simulator:
     """`--attack` would make a clean run first, in the same process."""
-    attacker = {"type": "attacker", "controller": "secure", "next": "memory", "attack": attack}
+    attacker = {
+        "type": "attacker",
+        "controller": "secure",
+        "next": "memory",
+        "attack": attack,
+    }
     return simulator.with_settings(
         "secure.next=attacker",
         f"attacker={json.dumps(attacker)}",
@@ -109,7 +120,9 @@ def with_attacker(simulator: Simulator, attack: dict[str, Any]) -> Simulator:
 def ratio_to(plain: Run, other: Run, name: str) -> float:
     lengths = [each.result()["instructions"] for each in (plain, other)]
     if abs(lengths[1] / lengths[0] - 1) > SAME_LENGTH:
-        sys.exit(f"{name} retired {lengths[1]} instructions: expected about {lengths[0]}")
+        sys.exit(
+            f"{name} retired {lengths[1]} instructions: expected about {lengths[0]}"
+        )
     return other.cpu_seconds / plain.cpu_seconds
 
 
@@ -123,7 +136,9 @@ def attacked(bench: Bench) -> None:
             for name, array in PROGRAMS.items():
                 program = bench.program(config, name)
                 attacks = attacks_on(array, simulator.run(program).result())
-                simulators = [with_attacker(simulator, each) for each in attacks.values()]
+                simulators = [
+                    with_attacker(simulator, each) for each in attacks.values()
+                ]
                 clean, *runs = quickest(
                     [
                         partial(each.run, program, statuses=(0, 1))
@@ -187,13 +202,19 @@ PARTS: dict[str, Callable[[Bench], None]] = {
 def main() -> None:
     parser = make_parser(__doc__, rounds=2)
     parser.add_argument(
-        "--parts", nargs="+", choices=PARTS, default=list(PARTS), metavar="NAME",
+        "--parts",
+        nargs="+",
+        choices=PARTS,
+        default=list(PARTS),
+        metavar="NAME",
         help=f"some of {', '.join(PARTS)}",
     )
     parser.add_argument("--details", action="store_true", help="print each case too")
     arguments = parser.parse_args()
     executable = executable_in(arguments.build)
-    bench = Bench(executable, build_programs(arguments.build), arguments.rounds, arguments.details)
+    bench = Bench(
+        executable, build_programs(arguments.build), arguments.rounds, arguments.details
+    )
     for part in arguments.parts:
         PARTS[part](bench)
 

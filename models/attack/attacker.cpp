@@ -58,7 +58,7 @@ class Attacker final : public Model,
                        public SideLane,
                        public FindingSource,
                        public RunListener,
-                       public Witnessed,
+                       public WitnessedAttacker,
                        private OffChip {
  public:
   using Params = AttackerParams;
@@ -115,7 +115,7 @@ class Attacker final : public Model,
     if (!next_.debug_transport(request)) return false;
     if (request.is_read()) return true;
     if (stays_in_memory()) forged_.forget_changed(request);
-    for (Witness* witness : witnesses_) witness->poked(request);
+    for (Witness* witness : witnesses_) witness->debug_written(request);
     return true;
   }
 

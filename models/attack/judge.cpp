@@ -45,7 +45,7 @@ class Judge final : public Model,
   void platform_built() override { exposure_.watch_cores(context_); }
 
   void start() override {
-    auto* attacker = dynamic_cast<Witnessed*>(simulation().find(attacker_.value()));
+    auto* attacker = dynamic_cast<WitnessedAttacker*>(simulation().find(attacker_.value()));
     if (attacker == nullptr) attacker_.reject("expected a component of the type attacker");
     attacker->add_witness(*this);
     Model* controller = simulation().find(attacker->controller());
@@ -210,7 +210,7 @@ class Judge final : public Model,
     postponed_.clear();
   }
 
-  void poked(const Request& request) override {
+  void debug_written(const Request& request) override {
     if (layout_ == nullptr) written(request.address, request.data);
   }
 

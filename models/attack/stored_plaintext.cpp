@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <iterator>
+#include <utility>
 
 namespace sealsim::attack {
 
 void StoredPlaintext::note_sealed(Address address, protection::ByteView plaintext) {
-  posted_.push_back({address, {plaintext.begin(), plaintext.end()}});
+  spare_.assign(plaintext.begin(), plaintext.end());
+  posted_.push_back({address, std::exchange(spare_, {})});
 }
 
 void StoredPlaintext::note_written(Address address, protection::ByteView plaintext) {
@@ -25,6 +27,7 @@ void StoredPlaintext::note_stored(AddressRange range) {
     return;
   }
   bytes_.write(burst->address, burst->plaintext);
+  spare_ = std::move(burst->plaintext);
   posted_.erase(burst);
 }
 

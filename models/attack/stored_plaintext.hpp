@@ -2,7 +2,6 @@
 // against. It trails what the chip has written, since a write may be posted.
 #pragma once
 
-#include <deque>
 #include <set>
 #include <vector>
 
@@ -35,7 +34,8 @@ class StoredPlaintext {
   };
 
   SparseBytes bytes_;
-  std::deque<SealedBurst> posted_;  ///< Sealed, and not yet stored.
+  std::vector<SealedBurst> posted_;  ///< Sealed, and not yet stored.
+  std::vector<std::uint8_t> spare_;  ///< The buffer of the last one stored, to use again.
   std::set<AddressRange> unknown_;
 };
 

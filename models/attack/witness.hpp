@@ -22,19 +22,19 @@ class Witness {
   /// An off-chip transfer has been made. `forged` are the addresses of the forged bytes in it.
   virtual void moved(const Request& request, const Response& response,
                      std::span<const Address> forged) = 0;
-  /// A debug write has passed.
-  virtual void poked(const Request& request) = 0;
+  /// A debug write, such as the loading of a program, has reached memory.
+  virtual void debug_written(const Request& request) = 0;
   virtual void recorded(Address address, protection::ByteView stored) = 0;
   virtual void guessed(Address address, protection::ByteView plaintext,
                        std::optional<Address> other) = 0;
 };
 
-class Witnessed {
+class WitnessedAttacker {
  public:
-  Witnessed() = default;
-  Witnessed(const Witnessed&) = delete;
-  Witnessed& operator=(const Witnessed&) = delete;
-  virtual ~Witnessed() = default;
+  WitnessedAttacker() = default;
+  WitnessedAttacker(const WitnessedAttacker&) = delete;
+  WitnessedAttacker& operator=(const WitnessedAttacker&) = delete;
+  virtual ~WitnessedAttacker() = default;
 
   virtual void add_witness(Witness& witness) = 0;
   /// The name of the secure memory controller in front; empty if there is none.

@@ -37,7 +37,7 @@ Audits::Audits(const Campaign& campaign)
 
 void Audits::write_table(const Store& store, Problems& problems) const {
   if (empty()) {
-    // That of an earlier campaign must not pass for this one's.
+    // A table that an earlier campaign left here must not be taken for this one's.
     std::filesystem::remove(store.path(audits_table));
     return;
   }

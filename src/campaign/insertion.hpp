@@ -16,7 +16,7 @@ inline constexpr std::string_view judge_name = "judge";
 /// The attack that `value` names, by a path or a shipped name, or spells out.
 Node read_attack(const Node& value);
 
-/// Where the chip ends.
+/// Where the attacker goes: on the links that lead from the chip to its memory.
 struct Site {
   std::string controller;  ///< Empty if there is none.
   std::string memory;

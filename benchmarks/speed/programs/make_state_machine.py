@@ -47,7 +47,9 @@ def draw_states(seed: int) -> list[State]:
     def draw(template: str, x: str) -> str:
         y, z = choice.sample(WORDS.replace(x, ""), 2)
         small, shift = choice.randrange(1, 2048), choice.randrange(1, 16)
-        return template.format(x=x, y=y, z=z, small=small, shift=shift, size=TABLE_WORDS)
+        return template.format(
+            x=x, y=y, z=z, small=small, shift=shift, size=TABLE_WORDS
+        )
 
     # Two permutations give every state two predecessors, so all are visited equally often.
     first, second = (choice.sample(range(STATES), STATES) for _ in range(2))
@@ -82,7 +84,9 @@ def answer_of(states: list[State]) -> int:
         visits[number] += 1
         a, b, c, d, number = steps[number](a, b, c, d, table)
     if max(visits) > 2 * STEPS / STATES:
-        sys.exit("this seed's machine keeps to a few states, and would seldom miss: try another")
+        sys.exit(
+            "this seed's machine keeps to a few states, and would seldom miss: try another"
+        )
     return a ^ b ^ c ^ d
 
 

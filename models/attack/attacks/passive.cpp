@@ -126,7 +126,10 @@ class Monitor final : public Attack {
     bool is_new = true;
     for (Address at = block.base - ((block.base - item.base) % piece); at < block.end();
          at += piece) {
-      is_new = seen_.insert(at).second && is_new;
+      std::uint64_t& starts = seen_.insert(at / 64).first;
+      const std::uint64_t bit = std::uint64_t{1} << (at % 64);
+      is_new = is_new && (starts & bit) == 0;
+      starts |= bit;
     }
     return is_new;
   }
@@ -145,7 +148,8 @@ class Monitor final : public Attack {
   Output dump_;
   SeenTransfers transfers_;
   std::vector<protection::Content> items_;
-  FlatSet<Address> seen_;  ///< Pieces of units, by their off-chip address.
+  /// For each 64 off-chip bytes, a bit for each at which a piece that was seen starts.
+  FlatTable<Address, std::uint64_t> seen_;
 };
 
 /// Under one pad, the ciphertexts of a line's halves differ exactly as their plaintexts do.
