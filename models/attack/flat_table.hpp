@@ -42,7 +42,8 @@ class FlatTable {
   [[nodiscard]] std::size_t size() const { return size_; }
 
  private:
-  using Words = std::array<std::uint64_t, sizeof(Key) / sizeof(std::uint64_t)>;
+  static constexpr std::size_t word_bytes = 8;
+  using Words = std::array<std::uint64_t, sizeof(Key) / word_bytes>;
   /// A key of zero marks a free slot, so that key's own value is kept apart.
   struct Slot {
     Key key{};

@@ -55,7 +55,7 @@ class Targets {
   template <class Item>
   bool offer(std::vector<Item>& items, const Strike& strike);
   [[nodiscard]] Content content_of(Address item) const { return *layout_.identify(item); }
-  [[nodiscard]] static const Content& content_of(const Content& item) { return item; }
+  [[nodiscard]] static Content content_of(const Content& item) { return item; }
 
   const AttackParams& params_;
   const Places& places_;
