@@ -125,25 +125,27 @@ TEST(Or1200ShortCuts, RunWhatComesBackAfterAnEviction) {
 }
 
 TEST(Or1200ShortCuts, KeepAWordThatIsReplacedWhileItIsInThePipeline) {
-  // The core waits for the bus with the l.addi in its decode stage, while the other master changes
-  // that word in the instruction cache.
+  // During each store, the l.addi is in the decode stage, and its word in the cache gets the next
+  // number. The pipeline must still add the old one.
   const Assembly program(R"(
     l.ori r5, r0, 200; 1: l.sw 0x4000(r0), r5; l.addi r4, r4, 1
     l.sfnei r5, 1; l.bf 1b; l.addi r5, r5, -1; report r4; exit)");
-  const Script rewrite = [](Master& master) {
-    std::array<std::uint8_t, 1> immediate{1};
-    for (Cycle at = 100; master.simulation.reach(at); at += 23) {
-      at = master.read(0xf0'0000, 32, at).last_word;
-      if (!master.simulation.reach(at)) return;
+  struct Patcher : Observer {
+    void transferred(std::string_view /*bus*/, const Request& request,
+                     const Response& /*response*/) override {
+      if (request.is_read()) return;
       ++immediate[0];
-      master.simulation.find("icache")->debug_transport(
-          {.command = Command::write, .address = 0x200b, .data = immediate});
+      cache->debug_transport({.command = Command::write, .address = 0x200b, .data = immediate});
     }
+    Model* cache = nullptr;
+    std::array<std::uint8_t, 1> immediate{1};
+  } patcher;
+  Bench bench{"or1200-reference", small_caches, program.path()};
+  bench.options.observers = {&patcher};
+  bench.options.before_run = [&](Simulation& simulation) {
+    patcher.cache = simulation.find("icache");
   };
-  Settings set = small_caches;
-  set.emplace_back(R"(patcher={"type": "script", "next": "bus"})");
-  const Bench bench{"or1200-reference", set, program.path(), {{"patcher", rewrite}}};
-  EXPECT_GT(simulate_every_way(bench).reports.at(0), 200);
+  EXPECT_EQ(simulate_every_way(bench).reports, Reports{200 * 201 / 2});
 }
 
 TEST(Or1200ShortCuts, RunCodeThatAnAttackerChangesInMemory) {
@@ -186,6 +188,22 @@ TEST(Or1200ShortCuts, KeepCarryAndOverflowUpToDateWhereverTheyStop) {
     l.mfspr r11, r0, EPCR; l.addi r11, r11, 4; l.mtspr r0, r11, EPCR; l.rfe)")
                               .run();
   EXPECT_EQ(outcome.stat("cpu.exceptions"), 1200);
+}
+
+TEST(Or1200ShortCuts, ChangeNothingInAProfile) {
+  const TempFolder folder;
+  const auto profile = [&](const std::string& short_cuts) {
+    const Finished run =
+        run_process({"env", "SEALSIM_SHORT_CUTS=" + short_cuts, build_path("sealsim"), "run",
+                     "zhang2021", "quicksort", "--profile", folder.path(short_cuts)});
+    EXPECT_EQ(run.status, 0) << run.err;
+    return folder.path(short_cuts);
+  };
+  const std::string reference = profile("no-fast-paths");
+  for (const char* short_cuts : {"no-translation", "eager-translation"}) {
+    const Finished compared = run_process({"diff", "-rq", reference, profile(short_cuts)});
+    EXPECT_EQ(compared.out + compared.err, "");
+  }
 }
 
 TEST(Or1200ShortCuts, RunMorePagesOfCodeThanTheyKeepDecoded) {

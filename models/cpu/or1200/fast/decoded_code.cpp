@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cpu/or1200/fast/hit_timing.hpp"
 #include "cpu/or1200/pipeline/watched_instruction.hpp"
 
 namespace sealsim::or1200 {
@@ -39,9 +40,15 @@ DecodedCode::Page& DecodedCode::find_or_add(std::uint32_t number) {
   return page;
 }
 
+// Keeps the search of a hash table out of the way of every miss.
+[[gnu::noinline]] DecodedCode::Page* DecodedCode::find_older(Address number) {
+  return pages_.find(number);
+}
+
 std::span<Decoded> DecodedCode::entries_of(Address base) {
   if (base == CachePort::no_line || qmem_.contains(base)) return {};
-  Page* const page = pages_.find(base / page_bytes);
+  Page* page = pages_.recent(base / page_bytes);
+  if (page == nullptr) page = find_older(base / page_bytes);
   if (page == nullptr) return {};
   return std::span(*page).subspan((base % page_bytes) / 4, cache_.geometry().line_bytes / 4);
 }
@@ -63,8 +70,9 @@ std::span<Decoded> DecodedCode::entries_of(Address base) {
   before_change_(std::exchange(entry.is_translated, false));
   entry.word = word;
   entry.instruction = decode(word);
-  entry.may_be_watched = machine_.is_observed() || machine_.core.watch.covers(entry.pc) ||
-                         may_lower_stack(entry.instruction);
+  entry.needs_care = machine_.is_observed() || machine_.core.watch.covers(entry.pc) ||
+                     may_lower_stack(entry.instruction) || entry.op() == Op::rfe ||
+                     !may_stop_at(entry.pc);
   entry.handler = &unprepared;
   if (entry.pc % page_bytes != 0) (&entry)[-1].handler = &unprepared;
 }

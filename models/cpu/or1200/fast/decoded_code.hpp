@@ -25,7 +25,9 @@ struct Decoded : Slot {
   using Handler = void (*)(HandlerState& state, Registers& regs, Decoded* at, Cycle now,
                            Decoded* target);
 
-  bool may_be_watched = true;  ///< By a profile, a trace or the ProgramWatch.
+  /// A profile, a trace or the ProgramWatch may want to see it, it is an l.rfe, or the next entry
+  /// ends its page.
+  bool needs_care = true;
   bool ends_page = false;
   bool is_translated = false;       ///< Translated code relies on its word.
   CachePort::Line* line = nullptr;  ///< While this is null, the word is what it last was.
@@ -84,6 +86,7 @@ class DecodedCode {
   std::span<Decoded>& entries_in(const CachePort::Line& line) {
     return held_[static_cast<std::size_t>(&line - cache_.lines().data())];
   }
+  Page* find_older(Address number);
   void note_change(CachePort::Line& line);
   void replace_word(Decoded& entry, std::uint32_t word);
 

@@ -36,7 +36,7 @@ InstructionStepper::InstructionStepper(const Units& units)
               if (affects_translation) fast_path_.forget_translations();
             }),
       fast_path_(machine_, code_, data_) {
-  branch_bubble_.may_be_watched = fetch_bubble_.may_be_watched = machine_.is_observed();
+  branch_bubble_.needs_care = fetch_bubble_.needs_care = machine_.is_observed();
 }
 
 std::optional<Cycle> InstructionStepper::run(Stages& stages, Cycle& now, Transfers transfers) {
@@ -109,6 +109,7 @@ void InstructionStepper::note_data_unit() {
   const std::uint32_t mode = machine_.system.mode().bits & (Mode::data_cache | Mode::data_mmu);
   data_cache_free_at_ = mode == Mode::data_cache ? data_.cache_free_at() : never;
   limit_ = std::min(deadline_, data_.next_transfer());
+  plain_until_ = 0;
 }
 
 void InstructionStepper::update_deadline(Cycle horizon) {
@@ -118,6 +119,7 @@ void InstructionStepper::update_deadline(Cycle horizon) {
   const Cycle watched = std::min(loop_watch_.next_look(), now_ + instructions_left - 1);
   deadline_ = std::min(horizon, std::min(interrupted, watched));
   limit_ = std::min(deadline_, data_.next_transfer());
+  plain_until_ = std::min(plain_until_, limit_);
 }
 
 void InstructionStepper::note_transfer() {
@@ -128,11 +130,17 @@ void InstructionStepper::note_transfer() {
 
 [[gnu::noinline, gnu::flatten]] void InstructionStepper::run_steps() {
   for (;;) {
-    if (now_ >= fast_path_from_ && is_place_for_fast_path()) run_fast_path();
-    // Only the pipeline drops the word behind an l.rfe.
-    if (now_ >= limit_ || decode_->op() == Op::rfe) return;
-    const bool is_plain = !execute_->may_be_watched && !wanted_->ends_page;
-    if (!(is_plain ? step<Variant::plain>() : general_step())) return;
+    if (now_ >= plain_until_) {
+      if (now_ >= fast_path_from_ && is_place_for_fast_path()) run_fast_path();
+      // Only the pipeline drops the word behind an l.rfe.
+      if (now_ >= limit_ || decode_->op() == Op::rfe) return;
+      if (execute_->needs_care || wanted_->ends_page) {
+        if (!general_step()) return;
+        continue;
+      }
+      if (!decode_->needs_care) plain_until_ = std::min(limit_, fast_path_from_);
+    }
+    if (!step<Variant::plain>()) return;
   }
 }
 
@@ -496,6 +504,7 @@ const Decoded* InstructionStepper::take_word() {
     ++core_.fetch_route.counts.reads;
     fetch_cache_.touch(*wanted_->line);
   }
+  if (wanted_->needs_care) plain_until_ = 0;
   return wanted_;
 }
 
@@ -514,6 +523,7 @@ void InstructionStepper::turn_to(std::uint32_t address) {
     code_.drop_if_large();
   }
   wanted_ = &code_.at(address);
+  if (wanted_->ends_page) plain_until_ = 0;
 }
 
 }  // namespace sealsim::or1200

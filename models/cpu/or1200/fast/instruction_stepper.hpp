@@ -120,8 +120,11 @@ class InstructionStepper {
   FetchSchedule schedule_;
 
   Cycle now_ = 0;
-  Cycle deadline_ = 0;        ///< The first cycle that has to be left to the pipeline.
-  Cycle limit_ = 0;           ///< That, or the cycle in which a buffered store goes to the bus.
+  Cycle deadline_ = 0;  ///< The first cycle that has to be left to the pipeline.
+  Cycle limit_ = 0;     ///< That, or the cycle in which a buffered store goes to the bus.
+  /// A step that begins before this cycle is plain, and no place for the fast path. It is reset
+  /// when an entry that needs care comes near.
+  Cycle plain_until_ = 0;
   Cycle step_began_ = never;  ///< `never` between two steps.
   bool is_running_ = false;
   bool fetch_has_waits_ = false;  ///< Part of a stall on the fetch goes to other causes.
