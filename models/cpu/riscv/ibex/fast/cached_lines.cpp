@@ -5,10 +5,12 @@
 
 namespace sealsim::riscv::ibex {
 
-std::optional<std::uint16_t> CachedLines::number_of(std::uint32_t base, LineWords words) {
+std::optional<std::uint16_t> CachedLines::number_of(std::uint32_t base, std::optional<LineWords> words) {
   if (is_full()) return std::nullopt;
   const auto [entry, is_new] = numbers_.try_emplace(base, lines_.size() + 1);
-  if (is_new) lines_.push_back({words});
+  if (is_new) lines_.emplace_back();
+  if (words) lines_[entry->second - 1].words = words;
+  is_evicted_[entry->second] = words ? 0 : 1;
   return entry->second;
 }
 
@@ -19,7 +21,7 @@ bool CachedLines::note_change(std::uint32_t base, std::optional<LineWords> words
   const std::uint8_t is_evicted = words ? 0 : 1;
   const std::uint8_t was_evicted = std::exchange(is_evicted_[found->second], is_evicted);
   for (Group* const group : line.groups) group->evicted = group->evicted + is_evicted - was_evicted;
-  return !words || *words == line.words;
+  return !words || !line.words || words == line.words;
 }
 
 void CachedLines::add_to_group(std::uint16_t number, Group& group) {

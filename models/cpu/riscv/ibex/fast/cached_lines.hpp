@@ -1,5 +1,5 @@
-// Numbers the cache lines that recorded transitions hit in, and knows which of them the cache still
-// holds, so that a replay needs no lookup.
+// Numbers the cache lines that recorded transitions look up, and knows which of them the cache
+// holds, so that a replay need not search its sets.
 #pragma once
 
 #include <cstdint>
@@ -19,8 +19,8 @@ class CachedLines {
     std::uint32_t evicted = 0;  ///< How many of them the cache does not hold.
   };
 
-  /// For a line that the cache holds with these words. Nothing if the numbers have run out.
-  std::optional<std::uint16_t> number_of(std::uint32_t base, LineWords words);
+  /// For a lookup that has found `words`. Nothing if the numbers have run out.
+  std::optional<std::uint16_t> number_of(std::uint32_t base, std::optional<LineWords> words);
   /// `words` is what a lookup would now find. Returns false if transitions saw other words there.
   bool note_change(std::uint32_t base, std::optional<LineWords> words);
 
@@ -42,8 +42,8 @@ class CachedLines {
   static constexpr std::size_t most_memberships = 200'000;
 
   struct Line {
-    LineWords words;
-    std::vector<Group*> groups{};
+    std::optional<LineWords> words;  ///< What transitions have seen in it, if any has hit.
+    std::vector<Group*> groups;
   };
 
   std::unordered_map<std::uint32_t, std::uint16_t> numbers_;  ///< By the line's address.

@@ -87,8 +87,8 @@ template <Op op, bool is_flat>
 const Transition* handle(ReplayContext& context, StateNode& node) {
   const unsigned variant = variant_of(op, is_flat, context, node.instruction);
   if (variant == not_replayed) return nullptr;
-  const Transition* const taken = transition_for(op, context, node, variant);
-  if (taken == nullptr || !context.allows(*taken)) return nullptr;
+  const Transition* const taken = context.first_allowed(transition_for(op, context, node, variant));
+  if (taken == nullptr) return nullptr;
   if (is_load(op) || is_store(op)) {
     if (is_flat) access_flat_ram(op, context, node.instruction);
   } else if (is_flat || (taken->has_result && !taken->transfers.any())) {

@@ -30,13 +30,23 @@ struct ReplayContext {
     return low_unsigned(registers[in.rs1]) + static_cast<std::uint32_t>(in.immediate);
   }
 
-  /// Whether there is time for the transition, and the lines that it hits in are in the cache.
-  [[nodiscard]] bool allows(const Transition& transition) const {
-    if (transition.cycles() > cycles_left) return false;
+  /// Whether the cache holds the lines that the transition hits in, and none that it misses.
+  [[nodiscard]] bool cache_fits(const Transition& transition) const {
     if (is_evicted == nullptr) return true;
-    unsigned any_evicted = 0;
-    for (const std::uint16_t line : transition.hits) any_evicted |= is_evicted[line];
-    return any_evicted == 0;
+    unsigned differs = 0;
+    for (const std::uint16_t line : transition.hits) differs |= is_evicted[line];
+    for (const CacheStep& step : transition.cache_steps) {
+      if (step.kind == CacheStep::Kind::miss) differs |= is_evicted[step.line] ^ 1U;
+    }
+    return differs == 0;
+  }
+
+  /// The first of the alternatives from `first` on that the cache and the time allow, or null.
+  [[nodiscard]] const Transition* first_allowed(const Transition* first) const {
+    while (first != nullptr && (first->cycles() > cycles_left || !cache_fits(*first))) {
+      first = first->alternative;
+    }
+    return first;
   }
 
   /// For a transition in which the node's instruction finishes executing.

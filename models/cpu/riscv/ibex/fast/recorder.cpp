@@ -1,5 +1,6 @@
 #include "cpu/riscv/ibex/fast/recorder.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace sealsim::riscv::ibex {
@@ -9,7 +10,7 @@ namespace {
 constexpr std::size_t most_graph_bytes = 40_MiB;
 
 bool is_unusual(const CycleReport& report) {
-  return report.trap || (report.events.mask() >> Transition::Counts().size()) != 0;
+  return report.trap || report.events.has(Event::asleep);
 }
 
 }  // namespace
@@ -49,23 +50,25 @@ void Recorder::prepare_context() {
 }
 
 const CycleReport& Recorder::step() {
+  if (is_out_of_date) forget_all();
   if (here != nullptr) start_recording(*std::exchange(here, nullptr));
   if (recording_ && pipeline_.csrs.interrupt()) recording_.reset();
   if (recording_ && ram_ == nullptr) {
     cycle_start_ = {pipeline_.state, pipeline_.counts, pipeline_.now};
     fetch_tap.seen = data_tap.seen = std::nullopt;
   }
+  installed_.reset();
   const CycleReport& report = pipeline_.step();
   if (recording_ && !record_cycle(report)) recording_.reset();
   if (!report.has_accepted) return report;
 
   // PMP decides whether an instruction is accepted with a fault.
   const std::uint64_t pmp_version = pipeline_.csrs.pmp().version();
-  if (std::exchange(pmp_version_, pmp_version) != pmp_version || lines.is_full() ||
+  if (std::exchange(pmp_version_, pmp_version) != pmp_version || is_out_of_date || lines.is_full() ||
       graph_.bytes() >= most_graph_bytes) {
     forget_all();
   }
-  if (!pipeline_.options().has_cache || !pipeline_.state.cache.is_changing_lines()) {
+  if (!pipeline_.options().has_cache || !pipeline_.state.cache.is_sweeping()) {
     here = &node_for(pipeline_.state, pipeline_.now);
     if (recording_) finish_recording(*here, pipeline_.counts);
   }
@@ -77,11 +80,12 @@ StateNode& Recorder::node_for(const PipelineState& state, Cycle now) {
   Snapshot snapshot{state, pipeline_.csrs.mode() == Privilege::user ? 1U : 0U,
                     pipeline_.csrs.cache_enabled() ? 1U : 0U};
   snapshot.state.ports.rebase(now, 0);
+  snapshot.state.cache.set_pending_ways();
   StateNode& node = graph_.node_for(snapshot);
   if (node.handler == nullptr) {
     const ExecuteStage& stage = state.execute;
-    const bool is_left =
-        stage.is_valid && (stage.fetch_status != Status::ok || client_.needs_pipeline(stage));
+    const bool is_left = state.ports.fetches.has_failure() ||
+        (stage.is_valid && (stage.fetch_status != Status::ok || client_.needs_pipeline(stage)));
     node.handler = is_left ? leave_to_pipeline : handler_for(context, node.instruction);
   }
   return node;
@@ -92,15 +96,22 @@ void Recorder::start_recording(StateNode& from) {
   prepare_context();
   const std::optional<Outcome> outcome = outcome_of(context, from.instruction);
   if (!outcome) return;
+  const Transition* known = graph_.find(from, *outcome);
+  while (known != nullptr && !context.cache_fits(*known)) known = known->alternative;
   // Transfers may get replies that they have not had before.
-  const Transition* const known = graph_.find(from, *outcome);
   if (known == nullptr || known->transfers.any()) recording_ = {&from, *outcome, pipeline_.counts};
 }
 
 bool Recorder::record_cycle(const CycleReport& report) {
   if (is_unusual(report) || pipeline_.state.controller != Controller::run) return false;
   if ((fetch_tap.seen || data_tap.seen) && !record_transfers(report)) return false;
-  if (report.events.has(Event::cache_lookup) && !record_hit(line_hit_)) return false;
+  if (report.events.has(Event::cache_lookup) &&
+      !record_lookup(looked_up_, !report.events.has(Event::cache_miss))) {
+    return false;
+  }
+  std::vector<CacheStep>& cache_steps = recording_->transition.cache_steps;
+  if (installed_) cache_steps.push_back(*installed_);
+  if (!records_misses && !cache_steps.empty()) return false;
   recording_->transition.has_result |= report.has_executed;
   // A replay charges a transition's stalls on data before those on fetches.
   recording_->has_fetch_stall |= report.events.has(Event::fetch_stall);
@@ -130,12 +141,26 @@ bool Recorder::record_transfers(const CycleReport& report) {
   return transition.replies.fetch.is_usable() && transition.replies.data.is_usable();
 }
 
-bool Recorder::record_hit(std::uint32_t base) {
-  auto& hits = recording_->transition.hits;
-  const std::optional<std::uint16_t> number =
-      lines.number_of(base, pipeline_.cache_lines.find(base).value_or(LineWords{}));
-  if (!number || recording_->hit_count == hits.size()) return false;
-  hits[recording_->hit_count++] = *number;
+bool Recorder::record_lookup(std::uint32_t base, bool has_hit) {
+  Transition& transition = recording_->transition;
+  // A replay checks all of a transition's lookups at its start, and this function sees the cache
+  // as it is after the cycle. So no install may have come between.
+  const auto changes_set = [base](const CacheStep& step) {
+    return step.kind == CacheStep::Kind::install &&
+           CacheLines::index_of(step.base) == CacheLines::index_of(base);
+  };
+  if (std::ranges::any_of(transition.cache_steps, changes_set) ||
+      (installed_ && changes_set(*installed_))) {
+    return false;
+  }
+  const std::optional<std::uint16_t> line = lines.number_of(base, pipeline_.cache_lines.find(base));
+  if (!line || recording_->hits == transition.hits.size()) return false;
+  if (has_hit) {
+    transition.hits[recording_->hits++] = *line;
+  } else {
+    transition.cache_steps.push_back({CacheStep::Kind::miss, recording_->lookups, *line, base});
+  }
+  ++recording_->lookups;
   return true;
 }
 
@@ -160,8 +185,7 @@ void Recorder::note_ram_access(const Request& request) {
 }
 
 void Recorder::line_changed(std::uint32_t base) {
-  recording_.reset();
-  if (!lines.note_change(base, pipeline_.cache_lines.find(base))) forget_all();
+  if (!lines.note_change(base, pipeline_.cache_lines.find(base))) is_out_of_date = true;
 }
 
 void Recorder::lose_place() {
@@ -171,6 +195,7 @@ void Recorder::lose_place() {
 
 void Recorder::forget_all() {
   lose_place();
+  is_out_of_date = false;
   graph_ = {};
   lines.clear();
   if (ram_ != nullptr) ram_->rely_on_nothing();

@@ -1,5 +1,5 @@
-// Steps the pipeline, and records the transitions that it goes through. Whatever is unusual, from a
-// cache miss to a trap, is not recorded, and so stays with the pipeline.
+// Steps the pipeline, and records the transitions that it goes through. Whatever is unusual, such as
+// a trap or a failed transfer, is not recorded, and so stays with the pipeline.
 #pragma once
 
 #include <cstdint>
@@ -31,6 +31,10 @@ class Recorder final : public CacheListener {
 
   /// The node of the pipeline's state, if that is known.
   StateNode* here = nullptr;
+  /// Set when a line has been cached with other words than transitions saw in it. None may be
+  /// replayed any more, and the next step forgets them all.
+  bool is_out_of_date = false;
+  bool records_misses = true;
   ReplayContext context;
   PortTap fetch_tap;
   PortTap data_tap;
@@ -45,7 +49,8 @@ class Recorder final : public CacheListener {
     Outcome outcome;
     EventCounts counts_before;
     Transition transition{};
-    std::size_t hit_count = 0;
+    std::uint8_t hits = 0;
+    std::uint8_t lookups = 0;
     bool has_fetch_stall = false;
   };
 
@@ -60,11 +65,14 @@ class Recorder final : public CacheListener {
   /// Returns false if the cycle cannot be part of a transition.
   bool record_cycle(const CycleReport& report);
   bool record_transfers(const CycleReport& report);
-  bool record_hit(std::uint32_t base);
+  bool record_lookup(std::uint32_t base, bool has_hit);
   void finish_recording(StateNode& to, const EventCounts& counts);
   StateNode& node_for(const PipelineState& state, Cycle now);
   void note_ram_access(const Request& request);
-  void line_hit(std::uint32_t base) override { line_hit_ = base; }
+  void line_looked_up(std::uint32_t base) override { looked_up_ = base; }
+  void line_installed(std::uint32_t base, LineWords words) override {
+    installed_ = {.kind = CacheStep::Kind::install, .base = base, .words = words};
+  }
   void line_changed(std::uint32_t base) override;
 
   Pipeline& pipeline_;
@@ -75,7 +83,9 @@ class Recorder final : public CacheListener {
 
   std::optional<Recording> recording_;
   CycleStart cycle_start_;
-  std::uint32_t line_hit_ = 0;  ///< By the latest lookup.
+  // What the cache has done in the current cycle.
+  std::uint32_t looked_up_ = 0;
+  std::optional<CacheStep> installed_;
 };
 
 }  // namespace sealsim::riscv::ibex

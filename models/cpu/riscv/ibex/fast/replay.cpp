@@ -13,6 +13,8 @@ Replay::Replay(Pipeline& pipeline, const Setup& setup)
       client_(setup.client),
       reporter_(setup.reporter),
       recorder_(pipeline, setup.client, setup.ram, setup.jumps, setup.stack) {
+  // A profile has to hear of each miss in its own cycle.
+  recorder_.records_misses = reporter_ == nullptr;
   if (setup.ram == nullptr) return;
   const translate::FlatMemory ram{
       .range = FlatRam::range,
@@ -29,7 +31,8 @@ Replay::Replay(Pipeline& pipeline, const Setup& setup)
 }
 
 bool Replay::run_from_here() {
-  if (pipeline_.csrs.interrupt()) return false;
+  if (pipeline_.csrs.interrupt() || recorder_.is_out_of_date) return false;
+  pending_ways_ = pipeline_.state.cache.pending_ways();
   recorder_.prepare_context();
   const Cycle start = pipeline_.now;
   last_limit_ = start + Transition::most_cycles;
@@ -48,6 +51,7 @@ bool Replay::run_from_here() {
   if (pipeline_.now == start) return has_begun_cycle_;
   update_counts();
   pipeline_.resume(here->snapshot->state);
+  pipeline_.state.cache.set_pending_ways(pending_ways_);
   return true;
 }
 
@@ -83,7 +87,7 @@ StateNode* Replay::run_translated(StateNode* node) {
     if (taken == nullptr) return node;
     pass_through(*taken);
     node = taken->next;
-    if (!has_left_access && !taken->redirects()) continue;
+    if ((!has_left_access && !taken->redirects()) || !taken->cache_steps.empty()) continue;
 
     const translate::Stop& stop =
         translator_->run(GraphPosition{node}.packed(), limit_ - context.cycles_left, limit_);
@@ -92,6 +96,21 @@ StateNode* Replay::run_translated(StateNode* node) {
     node = GraphPosition::from(stop.at).node;
     has_left_access = stop.reason == translate::Reason::access;
   }
+}
+
+void Replay::update_cache(const Transition& taken) {
+  CacheLines& lines = pipeline_.cache_lines;
+  const std::uint64_t lookups = pipeline_.counts[Event::cache_lookup] +
+                                counts_[static_cast<std::size_t>(Event::cache_lookup)];
+  for (const CacheStep& step : taken.cache_steps) {
+    if (step.kind == CacheStep::Kind::miss) {
+      pending_ways_.push(lines.victim(step.base, lookups + step.earlier_lookups));
+      ++pipeline_.counts[Event::cache_miss];
+    } else {
+      lines.install(step.base, pending_ways_.pop(), step.words);
+    }
+  }
+  if (recorder_.is_out_of_date) limit_ -= std::exchange(recorder_.context.cycles_left, 0);
 }
 
 // The order is the pipeline's: the result, the fetch, the data.
@@ -116,8 +135,10 @@ const Transition* Replay::make_transfers(const StateNode& node, const Transition
   update_limit();
 
   const Transition* taken = &first;
-  while (taken != nullptr && taken->replies != replies) taken = taken->alternative;
-  if (taken == nullptr || !context.allows(*taken)) {
+  while (taken != nullptr && (taken->replies != replies || !context.cache_fits(*taken))) {
+    taken = taken->alternative;
+  }
+  if (taken == nullptr || taken->cycles() > context.cycles_left) {
     context.registers[in.rd] = overwritten;
     if (transfers.has_fetch) recorder_.fetch_tap.hold_for_pipeline();
     if (transfers.has_data) recorder_.data_tap.hold_for_pipeline();

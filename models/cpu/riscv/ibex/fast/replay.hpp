@@ -1,7 +1,7 @@
 // The fast way to run Ibex.
 //
 // The cycles from one instruction to the next depend only on the pipeline's state, on the
-// instruction's Outcome, and on when and with which word memory answers. Loops pass through the
+// instruction's Outcome, on which lines the cache holds, and on when and with which word memory answers. Loops pass through the
 // same few states again and again. So the pipeline simulates each such transition once, while a
 // Recorder watches, and from then on it is replayed. There are no timing rules here.
 //
@@ -64,9 +64,11 @@ class Replay {
   /// Runs translated code, and replays single instructions where there is none.
   StateNode* run_translated(StateNode* node);
   void pass_through(const Transition& taken) {
-    add_counts(counts_, taken.counts);
     recorder_.context.cycles_left -= taken.cycles();
+    if (!taken.cache_steps.empty()) update_cache(taken);
+    add_counts(counts_, taken.counts);
   }
+  void update_cache(const Transition& taken);
   /// Returns the alternative to `first` that fits the replies, or null.
   const Transition* make_transfers(const StateNode& node, const Transition& first);
   Reply transfer_data(const StateNode& node);
@@ -86,6 +88,7 @@ class Replay {
   std::uint16_t retired_told_ = 0;  ///< The part of them that the client has been told of.
   std::optional<std::uint32_t> pc_in_transfer_;
   bool has_begun_cycle_ = false;
+  PendingWays pending_ways_;
 };
 
 }  // namespace sealsim::riscv::ibex

@@ -17,7 +17,7 @@ Instruction left_to_execute(const PipelineState& state) {
 
 std::size_t StateGraph::bytes() const {
   return (nodes_.size() * (sizeof(StateNode) + sizeof(Snapshot) + entry_overhead)) +
-         (transitions_.size() * sizeof(Transition)) +
+         (transitions_.size() * sizeof(Transition)) + cache_step_bytes_ +
          (jumps_.size() * (sizeof(Jump) + entry_overhead));
 }
 
@@ -34,13 +34,20 @@ StateNode& StateGraph::node_for(const Snapshot& snapshot) {
 }
 
 void StateGraph::add(StateNode& from, Outcome outcome, const Transition& transition) {
-  Transition** place = from.instruction.op == Op::jalr ? &jumps_[{&from, outcome.target}]
-                                                       : &from.transitions[outcome.variant];
-  for (; *place != nullptr; place = &(*place)->alternative) {
-    if ((*place)->replies == transition.replies) return;
+  const bool is_jalr = from.instruction.op == Op::jalr;
+  Transition** place = is_jalr ? &jumps_[{&from, outcome.target}] : &from.transitions[outcome.variant];
+  for (const Transition* known = *place; known != nullptr; known = known->alternative) {
+    if (known->replies == transition.replies && known->cache_steps == transition.cache_steps) return;
   }
-  *place = &transitions_.emplace_back(transition);
-  (*place)->target = outcome.target;
+  while (*place != nullptr && (!transition.cache_steps.empty() || (*place)->cache_steps.empty())) {
+    place = &(*place)->alternative;
+  }
+  Transition& added = transitions_.emplace_back(transition);
+  added.target = outcome.target;
+  added.alternative = std::exchange(*place, &added);
+  if (is_jalr) from.transitions[0] = nullptr;
+  if (!added.cache_steps.empty())
+    cache_step_bytes_ += entry_overhead + (added.cache_steps.size() * sizeof(CacheStep));
 }
 
 Transition* StateGraph::search_jump(const StateNode& from, std::uint32_t target) const {

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <unordered_map>
 #include <utility>
+#include <vector>
 
 #include "cpu/riscv/ibex/fast/port_tap.hpp"
 #include "cpu/riscv/ibex/pipeline/state.hpp"
@@ -58,10 +59,23 @@ struct Replies {
   bool operator==(const Replies&) const = default;
 };
 
+/// A miss in the instruction cache, or the install of a line that has missed.
+struct CacheStep {
+  enum class Kind : std::uint8_t { miss, install };
+
+  Kind kind;
+  std::uint8_t earlier_lookups = 0;  ///< Before a miss, in the same transition.
+  std::uint16_t line = 0;            ///< Of a miss, as CachedLines numbers it.
+  std::uint32_t base;
+  LineWords words = 0;  ///< Of an install.
+
+  bool operator==(const CacheStep&) const = default;
+};
+
 /// What happens between two states. It ends when the next instruction is accepted or, unless the
 /// memory is a FlatRam, before the next cycle with a transfer.
 struct Transition {
-  /// The events from `asleep` on never happen in a transition.
+  /// Of the events from `asleep` on, only misses happen in a transition.
   using Counts = std::array<std::uint16_t, static_cast<std::size_t>(Event::asleep)>;
   /// No event happens twice in a cycle, so Counts cannot overflow in so many cycles.
   static constexpr std::uint32_t most_cycles = 0xffff;
@@ -74,7 +88,9 @@ struct Transition {
   bool has_result = false;   ///< Whether the instruction finishes executing in it.
   Transfers transfers;
   Replies replies;
-  /// The next one that has the same start, outcome and transfers, but got other replies.
+  std::vector<CacheStep> cache_steps;
+  /// The next one with the same start and outcome, which found other lines in the cache or got
+  /// other replies. Those without cache_steps come first.
   Transition* alternative = nullptr;
 
   [[nodiscard]] std::uint32_t count(Event event) const {
@@ -142,6 +158,7 @@ class StateGraph {
   std::deque<Transition> transitions_;
   std::unordered_map<Snapshot, StateNode*, Hash> by_snapshot_;
   std::unordered_map<Jump, Transition*, Hash> jumps_;
+  std::size_t cache_step_bytes_ = 0;
 };
 
 }  // namespace sealsim::riscv::ibex

@@ -5,7 +5,7 @@
 
 namespace sealsim::riscv::ibex {
 
-Offer CacheController::offer(const std::optional<Answer>& answer, const CacheLines& lines,
+[[gnu::flatten]] Offer CacheController::offer(const std::optional<Answer>& answer, const CacheLines& lines,
                              std::uint64_t lookups, Events& events) {
   if (in_use_ != 0 && buffers().back().awaits_tags)
     check_tags(buffers().back(), lines, lookups, events);
@@ -31,7 +31,7 @@ void CacheController::check_tags(FillBuffer& buffer, const CacheLines& lines, st
     buffer.words = std::bit_cast<decltype(buffer.words)>(*words);
   } else {
     events.add(Event::cache_miss);
-    buffer.way = lines.victim(buffer.base, lookups % 2);
+    buffer.way = lines.victim(buffer.base, lookups);
   }
 }
 
@@ -61,7 +61,7 @@ bool CacheController::half_is_whole_instruction() const {
   return has_half_ && (is_compressed(half_) || half_status_ != Status::ok);
 }
 
-bool CacheController::finish_cycle(const FetchControl& control, const Offer& offered,
+[[gnu::flatten]] bool CacheController::finish_cycle(const FetchControl& control, const Offer& offered,
                                    CacheLines& lines, Ports& ports) {
   const bool redirects = control.redirect.has_value();
   bool is_busy = sweep_cycles_left_ != 0;
@@ -189,10 +189,18 @@ void CacheController::sweep(bool invalidates, CacheLines& lines) {
   }
 }
 
-bool CacheController::is_changing_lines() const {
-  return sweep_cycles_left_ != 0 || std::ranges::any_of(buffers_, [](const FillBuffer& buffer) {
-           return !buffer.awaits_tags && buffer.is_to_be_installed();
-         });
+PendingWays CacheController::pending_ways() const {
+  PendingWays ways;
+  for (const FillBuffer& buffer : buffers_) {
+    if (!buffer.awaits_tags && buffer.is_to_be_installed()) ways.push(buffer.way);
+  }
+  return ways;
+}
+
+void CacheController::set_pending_ways(PendingWays ways) {
+  for (FillBuffer& buffer : buffers()) {
+    buffer.way = !buffer.awaits_tags && buffer.is_to_be_installed() ? ways.pop() : 0;
+  }
 }
 
 }  // namespace sealsim::riscv::ibex

@@ -6,11 +6,27 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <utility>
 
 #include "cpu/riscv/ibex/pipeline/cache_lines.hpp"
 #include "cpu/riscv/ibex/pipeline/fetch.hpp"
 
 namespace sealsim::riscv::ibex {
+
+/// The ways that the lines which have missed are going to replace. Words arrive in the order in which
+/// they were asked for, so lines are installed in the order in which they missed.
+class PendingWays {
+ public:
+  void push(unsigned way) { ways_ |= way << count_++; }
+  std::uint8_t pop() {
+    --count_;
+    return std::exchange(ways_, ways_ >> 1U) & 1U;
+  }
+
+ private:
+  unsigned ways_ = 0;
+  unsigned count_ = 0;
+};
 
 /// Each cycle calls offer and then finish_cycle.
 class CacheController {
@@ -28,8 +44,12 @@ class CacheController {
     const FillBuffer& buffer = buffers_[in_use_ != 0 ? in_use_ - 1U : 0];
     return buffer.base + (4U * buffer.first_word);
   }
-  /// Whether a sweep or a miss is going to change the lines.
-  [[nodiscard]] bool is_changing_lines() const;
+  [[nodiscard]] bool is_sweeping() const { return sweep_cycles_left_ != 0; }
+
+  // No cycle depends on these ways, so a replay keeps them out of the states that it tells apart.
+  [[nodiscard]] PendingWays pending_ways() const;
+  /// Without an argument, it sets them all to 0.
+  void set_pending_ways(PendingWays ways = {});
 
  private:
   static constexpr unsigned buffer_count = 4;

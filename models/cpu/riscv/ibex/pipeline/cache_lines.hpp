@@ -19,7 +19,8 @@ class CacheListener {
   CacheListener& operator=(const CacheListener&) = delete;
   virtual ~CacheListener() = default;
 
-  virtual void line_hit(std::uint32_t base) = 0;
+  virtual void line_looked_up(std::uint32_t base) = 0;
+  virtual void line_installed(std::uint32_t base, LineWords words) = 0;
   /// The line has just been installed or removed.
   virtual void line_changed(std::uint32_t base) = 0;
 };
@@ -28,6 +29,8 @@ class CacheLines {
  public:
   static constexpr std::uint32_t line_bytes = 8;
   static constexpr std::uint32_t set_count = 256;
+
+  static std::uint32_t index_of(std::uint32_t base) { return base / line_bytes % set_count; }
 
   void set_listener(CacheListener* listener) { listener_ = listener; }
 
@@ -39,20 +42,20 @@ class CacheLines {
   }
 
   [[nodiscard]] std::optional<LineWords> look_up(std::uint32_t base) const {
-    const std::optional<LineWords> found = find(base);
-    if (found && listener_ != nullptr) listener_->line_hit(base);
-    return found;
+    if (listener_ != nullptr) listener_->line_looked_up(base);
+    return find(base);
   }
 
-  /// The lowest invalid way of the set, or else `next_in_turn`.
-  [[nodiscard]] std::uint8_t victim(std::uint32_t base, std::uint8_t next_in_turn) const {
+  /// The way that a line which has missed will replace. `lookups` is the count of all earlier ones.
+  [[nodiscard]] std::uint8_t victim(std::uint32_t base, std::uint64_t lookups) const {
     const Set& set = sets_[index_of(base)];
     if (set[0].base == invalid) return 0;
-    return set[1].base == invalid ? 1 : next_in_turn;
+    return set[1].base == invalid ? 1 : lookups % 2;
   }
 
   void install(std::uint32_t base, unsigned way, LineWords words) {
     replace(sets_[index_of(base)][way], {base, words});
+    if (listener_ != nullptr) listener_->line_installed(base, words);
   }
 
   void clear() {
@@ -69,8 +72,6 @@ class CacheLines {
     LineWords words{};
   };
   using Set = std::array<Line, 2>;
-
-  static std::uint32_t index_of(std::uint32_t base) { return base / line_bytes % set_count; }
 
   void replace(Line& line, const Line& with) {
     const std::uint32_t evicted = std::exchange(line, with).base;

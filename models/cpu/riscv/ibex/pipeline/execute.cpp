@@ -23,7 +23,7 @@ unsigned extra_cycles(Op op, Value divisor, bool is_maxperf) {
 
 }  // namespace
 
-void Pipeline::execute(Signals& signals, Ports& ports) {
+[[gnu::flatten]] void Pipeline::execute(Signals& signals, Ports& ports) {
   const ExecuteStage& stage = state.execute;
   const Instruction& in = stage.instruction;
   if (signals.awaits_data) signals.stall = Event::data_stall;

@@ -11,7 +11,7 @@ Pipeline::Pipeline(const Options& options, Target& fetch, Target& data)
       options_(options),
       decoder_(options.has_zcb_and_zcmp) {}
 
-const CycleReport& Pipeline::step() {
+[[gnu::flatten]] const CycleReport& Pipeline::step() {
   report_.events = {};
   report_.has_accepted = report_.has_executed = report_.has_left_handler = false;
   report_.trap.reset();

@@ -42,6 +42,8 @@ class AnswerQueue {
   [[nodiscard]] Cycle next() const { return count_ == 0 ? never : answers_[0].at; }
   [[nodiscard]] Cycle last() const { return count_ == 0 ? never : answers_[count_ - 1].at; }
 
+  [[nodiscard]] bool has_failure() const { return std::ranges::any_of(answers_, &Answer::failed); }
+
   void shift(Cycle cycles) {
     for (std::size_t i = 0; i < count_; ++i) answers_[i].at += cycles;
   }
