@@ -169,10 +169,12 @@ Measurement measure(std::span<std::uint8_t> image, const MeasuredBoard& board, M
 
   Measurement result;
   Region region;
+  EventCounts stepped;
   while (core.now < around.end) {
     core.csrs.set_lines(around.levels_in(core.now));
     if (replay && replay->run() && !replay->has_begun_cycle()) continue;
     const CycleReport& report = replay ? replay->step() : core.step();
+    stepped.add(report.events);
     const std::optional<std::uint32_t> value = region.follow(report, core);
     if (replay) {
       skipper.skip(core, report.events, around.replay_limit());
@@ -181,6 +183,7 @@ Measurement measure(std::span<std::uint8_t> image, const MeasuredBoard& board, M
     }
   }
   result.replayed_instructions = around.replayed;
+  result.replayed_misses = core.counts.since(stepped)[Event::cache_miss];
   result.row = region.row();
   return result;
 }

@@ -25,6 +25,7 @@ struct Measurement {
   /// Every event from reset on, in the format of traces/, and each report after its retirement.
   std::string trace;
   std::uint64_t replayed_instructions = 0;
+  std::uint64_t replayed_misses = 0;
 };
 
 enum class Method : std::uint8_t {

@@ -146,6 +146,15 @@ TEST(IbexTiming, LoopsAreReplayed) {
   }
 }
 
+TEST(IbexTiming, CacheMissesAreReplayed) {
+  for (const Row& row : reference_rows()) {
+    if (row.at("program") != "micro_conflict" || row.at("core") != "maxperf-icache") continue;
+    for (const Method method : fast_methods) {
+      EXPECT_GT(measure_row(row, method).replayed_misses, 0) << row.at("line");
+    }
+  }
+}
+
 // A trace is named PROGRAM.CORE.BOARD-FETCH-READ-WRITE.txt.gz, and holds the first 2,000 events.
 TEST(IbexTiming, TracesAreTheRtls) {
   int compared = 0;

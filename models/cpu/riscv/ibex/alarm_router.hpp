@@ -1,5 +1,5 @@
-// Decides how an integrity alarm that asks for the guest's handler reaches it. If the transfer that
-// was checked fails, its bus error is the alarm. If its data were released, the alarm is the NMI.
+// Decides how an integrity alarm reaches the guest's handler: as the bus error of the transfer that
+// was checked, if that fails, and as the NMI if its data had already been released.
 #pragma once
 
 #include <optional>
@@ -12,16 +12,18 @@ namespace sealsim::riscv::ibex {
 class AlarmRouter {
  public:
   void begin_transfer() { in_transfer_ = true; }
-  void raise(const Alarm& alarm) { keep_earlier(in_transfer_ ? of_transfer_ : for_nmi_, alarm); }
+  void raise(const Alarm& alarm) {
+    keep_earlier(in_transfer_ ? during_transfer_ : for_nmi_, alarm);
+  }
   void end_transfer(Status status) {
     in_transfer_ = false;
-    if (!of_transfer_) return;
+    if (!during_transfer_) return;
     if (status == Status::rejected) {
-      latest_bus_error_ = of_transfer_;
+      latest_bus_error_ = during_transfer_;
     } else {
-      keep_earlier(for_nmi_, *of_transfer_);
+      keep_earlier(for_nmi_, *during_transfer_);
     }
-    of_transfer_.reset();
+    during_transfer_.reset();
   }
 
   /// The NMI's line is high from this cycle until the NMI is taken.
@@ -38,7 +40,7 @@ class AlarmRouter {
   }
 
   bool in_transfer_ = false;
-  std::optional<Alarm> of_transfer_;
+  std::optional<Alarm> during_transfer_;
   std::optional<Alarm> for_nmi_;
   std::optional<Alarm> latest_bus_error_;
 };

@@ -49,7 +49,7 @@ Hart::Hart(const ModelContext& context, ProcessorCore& core, const CoreParams& p
     // The board itself ends the run, even if the program calls that register tohost.
     serves_tohost_ = !SimpleSystem::control.overlaps(host_.to_host.range());
     if (params.fetch.value() == params.data.value()) board_ = &board->system;
-    // Replayed instructions are not looked at.
+    // Translated code does not check the stack, and so on a board nothing does.
     core.watch.ignore_stack();
   }
 }
@@ -82,7 +82,7 @@ Cycle Hart::run() {
   for (;;) {
     const Cycle now = pipeline_.now;
     if (!core_.account.reach(now, now)) return now - 1;
-    if (now >= lines_hold_until_) update_lines();
+    if (now >= next_line_change_) update_interrupt_lines();
     if (core_.retired() >= host_.to_host.due()) {
       serve_tohost();
     } else if (pipeline_.is_asleep()) {
@@ -95,14 +95,14 @@ Cycle Hart::run() {
 
 void Hart::choose_short_cuts() {
   for (Observer* observer : simulation_.observers()) {
-    if (observer->wants_retirements()) watchers_.push_back(observer);
+    if (observer->wants_retirements()) retirement_observers_.push_back(observer);
   }
   // An observer may want to see each transfer, and the board reports those that reach its socket.
   if (board_ != nullptr && short_cuts().direct_calls && simulation_.observers().empty()) {
     fetch_port_.next = data_port_.next = board_;
     flat_ram_.emplace(*board_, host_.to_host.range());
   }
-  if (!short_cuts().fast_paths || !watchers_.empty()) return;
+  if (!short_cuts().fast_paths || !retirement_observers_.empty()) return;
   skipper_.emplace();
   if (core_.debug.is_attached() || (reporter_.is_on() && !flat_ram_)) return;
   replay_ = std::make_unique<Replay>(
@@ -115,24 +115,24 @@ void Hart::choose_short_cuts() {
 
 void Hart::set_interrupt(unsigned line, bool level, Cycle at) {
   inputs_.set(line, level, at);
-  lines_hold_until_ = std::min(lines_hold_until_, at);
+  next_line_change_ = std::min(next_line_change_, at);
   if (is_waiting_for_wakeup_) wakeup_->notify(at);
 }
 
 void Hart::trap_alarm(const Alarm& alarm) {
   alarms_.raise(alarm);
-  lines_hold_until_ = 0;
+  next_line_change_ = 0;
   if (is_waiting_for_wakeup_) wakeup_->notify(alarm.cycle);
 }
 
-void Hart::update_lines() {
+void Hart::update_interrupt_lines() {
   inputs_.advance(pipeline_.now);
   const bool has_alarm = alarms_.nmi_from() <= pipeline_.now;
   pipeline_.csrs.set_lines(inputs_.levels() | (has_alarm ? 1U << nmi_line : 0));
-  lines_hold_until_ = std::min(inputs_.next_change(), has_alarm ? never : alarms_.nmi_from());
+  next_line_change_ = std::min(inputs_.next_change(), has_alarm ? never : alarms_.nmi_from());
 }
 
-Cycle Hart::next_event() const { return std::min(core_.account.horizon(), lines_hold_until_); }
+Cycle Hart::next_event() const { return std::min(core_.account.horizon(), next_line_change_); }
 
 bool Hart::replay() {
   if (!replay_->run()) return false;
@@ -144,7 +144,8 @@ bool Hart::replay() {
   return true;
 }
 
-// No instruction takes less than a cycle, so the last one that is allowed is left to step().
+// The instruction with which a count falls due must go through step(). None takes less than a
+// cycle, so a limit on cycles makes sure of that.
 Cycle Hart::replay_limit() const {
   const std::uint64_t left =
       std::min(core_.watch.count_due(), host_.to_host.due()) - core_.retired();
@@ -179,15 +180,16 @@ void Hart::step() {
     retire(report, now);
   } else {
     const Cycle skipped = skipper_ ? skipper_->skip(pipeline_, report.events, next_event()) : 0;
-    charge(report.events, 1 + skipped);
+    charge_stall(report.events, 1 + skipped);
   }
   if (report.has_left_handler) [[unlikely]]
     core_.note_jump(ProfileEvent::Kind::return_from_trap, report.retired.pc, report.target);
   if (report.has_accepted) prepare_accepted();
 }
 
-// A stall on memory goes first to what the transfer on that path has waited for.
-void Hart::charge(Events events, Cycle cycles) {
+// A stall on memory is charged first to what the latest transfer on its path waited for, such as
+// the cipher, and the rest to the memory itself.
+void Hart::charge_stall(Events events, Cycle cycles) {
   const Stall cause = std::ranges::find_if(stall_causes, [events](const auto& each) {
                         return events.has(each.first);
                       })->second;
@@ -209,7 +211,7 @@ void Hart::retire(const CycleReport& report, Cycle at) {
     core_.note_jump(kind_of_jump(in), retired.pc, report.target, length_of(retired.word));
   last_retired_word_ = retired.word;
   if (core_.retirements.note(retired.pc, at, is_store(in.op)) && replay_) replay_->forget_all();
-  for (Observer* observer : watchers_) {
+  for (Observer* observer : retirement_observers_) {
     observer->retired({at, retired.pc, retired.word,
                        pipeline_.options().has_zcb_and_zcmp ? disassemble_with_zc : disassemble32,
                        is_store(in.op)});
@@ -218,7 +220,7 @@ void Hart::retire(const CycleReport& report, Cycle at) {
     const auto number = static_cast<std::uint32_t>(in.immediate);
     if (number == hook::empty_caches) pipeline_.cache_lines.clear();
     hold_until(core_.call_hook(number, low_unsigned(pipeline_.registers[in.rs1]), at));
-  } else if (in.op == Op::spin && lines_hold_until_ == never && !pipeline_.csrs.interrupt()) {
+  } else if (in.op == Op::spin && next_line_change_ == never && !pipeline_.csrs.interrupt()) {
     dead_ends_.note_spin(retired.pc, at);
   }
   report_to_watch(retired, pipeline_.now - 1);
@@ -241,9 +243,9 @@ void Hart::note_trap(const TakenTrap& taken, Cycle at) {
   if (taken.status == Status::rejected) alarm = alarms_.latest_bus_error();
   if (taken.trap.is_interrupt && taken.trap.cause == nmi_line) {
     alarm = alarms_.take_nmi(at);
-    lines_hold_until_ = 0;
+    next_line_change_ = 0;
   }
-  // An interrupt's line may fall again, so only exceptions can go round in circles for ever.
+  // An interrupt's line may fall again, so only an exception that keeps recurring is a dead end.
   if (!taken.has_handler || !taken.trap.is_interrupt) {
     core_.blame(taken.pc);
     dead_ends_.admit_trap({taken.trap, taken.pc, taken.has_handler, alarm ? &*alarm : nullptr}, at);
@@ -257,7 +259,7 @@ void Hart::sleep() {
   const Cycle now = pipeline_.now;
   is_waiting_for_wakeup_ = true;
   const Cycle end =
-      std::max(now + 1, dead_ends_.sleep(*wakeup_, pipeline_.pc(), now, lines_hold_until_));
+      std::max(now + 1, dead_ends_.sleep(*wakeup_, pipeline_.pc(), now, next_line_change_));
   is_waiting_for_wakeup_ = false;
   core_.account.charge(now, end, Stall::idle);
   pipeline_.skip(end - now, only(Event::asleep));
@@ -280,7 +282,7 @@ void Hart::prepare_accepted() {
 }
 
 // The call is served before the ebreak's first cycle, so that it can still trap if it is no call.
-// An interrupt may have come between the marker and the ebreak, so memory is asked too.
+// If an interrupt came between the marker and the ebreak, the marker is looked for in memory.
 void Hart::serve_ebreak() {
   ExecuteStage& stage = pipeline_.state.execute;
   std::array<std::uint8_t, 4> before{};

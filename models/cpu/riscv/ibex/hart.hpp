@@ -51,7 +51,7 @@ class Hart final : public HartState, private ReplayClient {
   void forget_code(AddressRange code) override;
 
  private:
-  /// Stands between a port of the pipeline and the platform.
+  /// Stands between a port of the pipeline and the platform, to notice alarms and stores to tohost.
   class Port final : public Target {
    public:
     Port(Hart& hart, Target& target, Waits& waits) : next(&target), hart_(hart), waits_(waits) {}
@@ -69,11 +69,12 @@ class Hart final : public HartState, private ReplayClient {
   };
 
   void choose_short_cuts();
+  /// The first cycle in which another model may act, or an interrupt line may change.
   [[nodiscard]] Cycle next_event() const;
-  void update_lines();
+  void update_interrupt_lines();
   void step();
   const CycleReport& step_pipeline() { return replay_ ? replay_->step() : pipeline_.step(); }
-  void charge(Events events, Cycle cycles);
+  void charge_stall(Events events, Cycle cycles);
   void retire(const CycleReport& report, Cycle at);
   void report_to_watch(const ExecuteStage& retired, Cycle at);
   void note_trap(const TakenTrap& taken, Cycle at);
@@ -85,6 +86,7 @@ class Hart final : public HartState, private ReplayClient {
   /// Freezes the pipeline until cycle `end`. The cycles before it have been charged.
   void hold_until(Cycle end);
 
+  /// Returns false if nothing could be replayed.
   [[nodiscard]] bool replay();
   [[nodiscard]] Cycle replay_limit() const override;
   [[nodiscard]] bool needs_pipeline(const ExecuteStage& stage) const override;
@@ -114,7 +116,7 @@ class Hart final : public HartState, private ReplayClient {
   InterruptInputs inputs_;
   AlarmRouter alarms_;
   std::unique_ptr<Wakeup> wakeup_;
-  std::vector<Observer*> watchers_;  ///< The observers that want retirements.
+  std::vector<Observer*> retirement_observers_;
 
   SimpleSystem* board_ = nullptr;  ///< Set if both ports lead straight to a board.
   bool serves_tohost_ = true;
@@ -122,7 +124,7 @@ class Hart final : public HartState, private ReplayClient {
   std::unique_ptr<Replay> replay_;
   std::optional<StallSkipper> skipper_;
 
-  Cycle lines_hold_until_ = 0;  ///< The first cycle in which an interrupt line may have changed.
+  Cycle next_line_change_ = 0;  ///< The first cycle in which an interrupt line may have changed.
   bool is_waiting_for_wakeup_ = false;
   bool is_in_data_transfer_ = false;
   std::uint32_t last_retired_word_ = 0;

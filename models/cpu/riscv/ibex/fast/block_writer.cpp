@@ -61,7 +61,9 @@ class BlockWriter {
       at_.outcome = choose_outcome(node);
     }
     const Transition* const taken = context_.graph.find(node, *at_.outcome);
-    if (taken == nullptr || !taken->cache_steps.empty() || cycles_ + taken->cycles() > most_block_cycles) return false;
+    if (taken == nullptr || !taken->cache_steps.empty() ||
+        cycles_ + taken->cycles() > most_block_cycles)
+      return false;
     guard_lines(*taken);
     add_effect(node, *taken);
     add_counts(tally_, taken->counts);

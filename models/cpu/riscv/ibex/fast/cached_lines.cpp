@@ -5,7 +5,8 @@
 
 namespace sealsim::riscv::ibex {
 
-std::optional<std::uint16_t> CachedLines::number_of(std::uint32_t base, std::optional<LineWords> words) {
+std::optional<std::uint16_t> CachedLines::number_of(std::uint32_t base,
+                                                    std::optional<LineWords> words) {
   if (is_full()) return std::nullopt;
   const auto [entry, is_new] = numbers_.try_emplace(base, lines_.size() + 1);
   if (is_new) lines_.emplace_back();

@@ -64,8 +64,8 @@ const CycleReport& Recorder::step() {
 
   // PMP decides whether an instruction is accepted with a fault.
   const std::uint64_t pmp_version = pipeline_.csrs.pmp().version();
-  if (std::exchange(pmp_version_, pmp_version) != pmp_version || is_out_of_date || lines.is_full() ||
-      graph_.bytes() >= most_graph_bytes) {
+  if (std::exchange(pmp_version_, pmp_version) != pmp_version || is_out_of_date ||
+      lines.is_full() || graph_.bytes() >= most_graph_bytes) {
     forget_all();
   }
   if (!pipeline_.options().has_cache || !pipeline_.state.cache.is_sweeping()) {
@@ -84,7 +84,8 @@ StateNode& Recorder::node_for(const PipelineState& state, Cycle now) {
   StateNode& node = graph_.node_for(snapshot);
   if (node.handler == nullptr) {
     const ExecuteStage& stage = state.execute;
-    const bool is_left = state.ports.fetches.has_failure() ||
+    const bool is_left =
+        state.ports.fetches.has_failure() ||
         (stage.is_valid && (stage.fetch_status != Status::ok || client_.needs_pipeline(stage)));
     node.handler = is_left ? leave_to_pipeline : handler_for(context, node.instruction);
   }

@@ -1,5 +1,5 @@
-// Steps the pipeline, and records the transitions that it goes through. Whatever is unusual, such as
-// a trap or a failed transfer, is not recorded, and so stays with the pipeline.
+// Steps the pipeline, and records the transitions that it goes through. Whatever is unusual, such
+// as a trap or a failed transfer, is not recorded, and so stays with the pipeline.
 #pragma once
 
 #include <cstdint>

@@ -1,9 +1,10 @@
 // The fast way to run Ibex.
 //
 // The cycles from one instruction to the next depend only on the pipeline's state, on the
-// instruction's Outcome, on which lines the cache holds, and on when and with which word memory answers. Loops pass through the
-// same few states again and again. So the pipeline simulates each such transition once, while a
-// Recorder watches, and from then on it is replayed. There are no timing rules here.
+// instruction's Outcome, on which lines the cache holds, and on when and with which word memory
+// answers. Loops pass through the same few states again and again. So the pipeline simulates each
+// such transition once, while a Recorder watches, and from then on it is replayed. There are no
+// timing rules here.
 //
 // On a FlatRam the answers are known beforehand. With any other memory a replay makes each transfer
 // in its cycle, and then looks for a transition that was recorded with the same reply. If there is

@@ -17,23 +17,24 @@ class StallSkipper {
     if (!events.has(Event::fetch_stall) && !events.has(Event::data_stall)) return 0;
     const Cycle cycles =
         std::min(limit, pipeline.state.ports.next_change(pipeline.now)) - pipeline.now;
-    if (noted_at_ + 1 == pipeline.now && cycles > 0 &&
-        std::memcmp(&noted_, &pipeline.state, sizeof noted_) == 0) {
+    if (earlier_cycle_ + 1 == pipeline.now && cycles > 0 &&
+        std::memcmp(&earlier_state_, &pipeline.state, sizeof earlier_state_) == 0) {
       pipeline.skip(cycles, events);
       return cycles;
     }
     if (cycles >= shortest_worthwhile) {
-      noted_ = pipeline.state;
-      noted_at_ = pipeline.now;
+      earlier_state_ = pipeline.state;
+      earlier_cycle_ = pipeline.now;
     }
     return 0;
   }
 
  private:
+  /// A shorter stall is stepped through in less time than it takes to copy and compare a state.
   static constexpr Cycle shortest_worthwhile = 3;
 
-  PipelineState noted_;
-  Cycle noted_at_ = never;
+  PipelineState earlier_state_;
+  Cycle earlier_cycle_ = never;
 };
 
 }  // namespace sealsim::riscv::ibex

@@ -35,9 +35,11 @@ StateNode& StateGraph::node_for(const Snapshot& snapshot) {
 
 void StateGraph::add(StateNode& from, Outcome outcome, const Transition& transition) {
   const bool is_jalr = from.instruction.op == Op::jalr;
-  Transition** place = is_jalr ? &jumps_[{&from, outcome.target}] : &from.transitions[outcome.variant];
+  Transition** place =
+      is_jalr ? &jumps_[{&from, outcome.target}] : &from.transitions[outcome.variant];
   for (const Transition* known = *place; known != nullptr; known = known->alternative) {
-    if (known->replies == transition.replies && known->cache_steps == transition.cache_steps) return;
+    if (known->replies == transition.replies && known->cache_steps == transition.cache_steps)
+      return;
   }
   while (*place != nullptr && (!transition.cache_steps.empty() || (*place)->cache_steps.empty())) {
     place = &(*place)->alternative;

@@ -104,6 +104,7 @@ struct Transition {
 
 /// `more` is a copy, so that the compiler adds whole vectors.
 inline void add_counts(Transition::Counts& sum, Transition::Counts more) {
+#pragma GCC unroll 24
   for (std::size_t i = 0; i < sum.size(); ++i)
     sum[i] = static_cast<std::uint16_t>(sum[i] + more[i]);
 }

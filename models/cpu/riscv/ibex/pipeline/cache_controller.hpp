@@ -1,5 +1,5 @@
-// The fetch unit of a core with the instruction cache. The numbers in its comments are those of the
-// steps under "Fetch with the cache" in docs/ibex.md.
+// The fetch unit of a core with the instruction cache. The rules are those of
+// docs/ibex-timing.md.
 #pragma once
 
 #include <array>
@@ -13,8 +13,8 @@
 
 namespace sealsim::riscv::ibex {
 
-/// The ways that the lines which have missed are going to replace. Words arrive in the order in which
-/// they were asked for, so lines are installed in the order in which they missed.
+/// The ways that the lines which have missed are going to replace. Words arrive in the order in
+/// which they were asked for, so lines are installed in the order in which they missed.
 class PendingWays {
  public:
   void push(unsigned way) { ways_ |= way << count_++; }
@@ -41,7 +41,7 @@ class CacheController {
   [[nodiscard]] std::uint32_t pc() const { return pc_; }
   /// The address whose tags the next cycle checks, if it checks any.
   [[nodiscard]] std::uint32_t latest_lookup() const {
-    const FillBuffer& buffer = buffers_[in_use_ != 0 ? in_use_ - 1U : 0];
+    const FillBuffer& buffer = buffers_[buffers_in_use_ != 0 ? buffers_in_use_ - 1U : 0];
     return buffer.base + (4U * buffer.first_word);
   }
   [[nodiscard]] bool is_sweeping() const { return sweep_cycles_left_ != 0; }
@@ -52,8 +52,9 @@ class CacheController {
   void set_pending_ways(PendingWays ways = {});
 
  private:
-  static constexpr unsigned buffer_count = 4;
+  static constexpr unsigned buffer_count = 4;  // Rule I1
   static constexpr std::uint8_t line_words = 2;
+  /// Rule I8: a sweep takes a cycle for each set, and is due in the cycle before its first.
   static constexpr std::uint16_t sweep_is_due = CacheLines::set_count + 1;
 
   /// Follows one line from its lookup to its use.
@@ -64,7 +65,7 @@ class CacheController {
     std::uint8_t first_word = 0;  ///< The word that the lookup addressed.
     std::uint8_t granted = 0;
     std::uint8_t arrived = 0;
-    std::uint8_t next_out = 0;  ///< The word that it gives next; 2 once it is used up.
+    std::uint8_t next_word = 0;  ///< The word that it gives next; 2 once it is used up.
     std::uint8_t way = 0;
     bool awaits_tags = false;
     bool is_cacheable = false;
@@ -89,14 +90,14 @@ class CacheController {
     Status status;
   };
 
-  std::span<FillBuffer> buffers() { return {buffers_.data(), in_use_}; }
+  std::span<FillBuffer> buffers() { return {buffers_.data(), buffers_in_use_}; }
   static void check_tags(FillBuffer& buffer, const CacheLines& lines, std::uint64_t lookups,
                          Events& events);
   void receive(const Answer& answer);
-  /// The buffer whose next word is there to be used, if it is that buffer's turn.
-  FillBuffer* source();
+  /// The buffer that is next to give a word. Null if there is none, or its word has yet to come.
+  FillBuffer* offering_buffer();
   [[nodiscard]] static Word word_from(const FillBuffer& buffer);
-  [[nodiscard]] bool half_is_whole_instruction() const;
+  [[nodiscard]] bool halfword_is_whole_instruction() const;
   void give_word(const FetchControl& control, const Offer& offered);
   /// Returns whether any buffer wanted a word.
   bool request_word(bool redirects, Ports& ports);
@@ -109,11 +110,11 @@ class CacheController {
   std::uint32_t pc_ = 0;
   std::uint32_t next_lookup_ = 0;
   std::uint16_t sweep_cycles_left_ = sweep_is_due + 1;
-  /// The upper half of a word whose lower half is used up.
-  std::uint16_t half_ = 0;
-  Status half_status_ = Status::ok;
-  bool has_half_ = false;
-  std::uint16_t in_use_ = 0;
+  /// The halfword register: the upper half of a word whose lower half is used up.
+  std::uint16_t halfword_ = 0;
+  Status halfword_status_ = Status::ok;
+  bool has_halfword_ = false;
+  std::uint16_t buffers_in_use_ = 0;
 };
 
 }  // namespace sealsim::riscv::ibex

@@ -11,7 +11,7 @@ namespace sealsim::riscv::ibex {
 /// The eight bytes of a line, the first word in the lower half.
 using LineWords = std::uint64_t;
 
-/// For a model whose own knowledge depends on what the cache holds.
+/// Is told what the cache does, so that a replay can record it and keep track of the lines.
 class CacheListener {
  public:
   CacheListener() = default;
@@ -46,7 +46,7 @@ class CacheLines {
     return find(base);
   }
 
-  /// The way that a line which has missed will replace. `lookups` is the count of all earlier ones.
+  /// Rule I2: the way that a line which has missed will replace, after so many earlier lookups.
   [[nodiscard]] std::uint8_t victim(std::uint32_t base, std::uint64_t lookups) const {
     const Set& set = sets_[index_of(base)];
     if (set[0].base == invalid) return 0;

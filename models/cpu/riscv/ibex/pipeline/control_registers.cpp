@@ -53,7 +53,7 @@ ControlRegisters::ControlRegisters(const Options& options, const EventCounts& co
   if (options.trap_vector != 0) privileged_.write_banked(mtvec, legal_vector(options.trap_vector));
 }
 
-std::uint32_t ControlRegisters::shared(unsigned number) const {
+std::uint32_t ControlRegisters::read_standard(unsigned number) const {
   return low_unsigned(privileged_.read_banked(number).value_or(0));
 }
 
@@ -61,12 +61,12 @@ std::optional<std::uint32_t> ControlRegisters::read(unsigned number, bool writes
                                                     Events cycle) const {
   if (mode() == Privilege::user && bits(number, 9, 8) != 0) return std::nullopt;
   if (writes && bits(number, 11, 10) == 3) return std::nullopt;
-  if (!csr::is_counter(number)) return read_other(number);
+  if (!csr::is_counter(number)) return read_non_counter(number);
   if (mode() == Privilege::user && (user_counters_ >> (number % 32) & 1U) == 0) return std::nullopt;
   return read_counter(number, cycle);
 }
 
-std::optional<std::uint32_t> ControlRegisters::read_other(unsigned number) const {
+std::optional<std::uint32_t> ControlRegisters::read_non_counter(unsigned number) const {
   if (number >= csr::mhpmevent3 && number <= csr::mhpmevent31) {
     return has_counter(number % 32) ? 1U << (number - csr::mhpmevent3) : 0;
   }
@@ -82,9 +82,9 @@ std::optional<std::uint32_t> ControlRegisters::read_other(unsigned number) const
     case mepc:
     case mcause:
     case mtval:
-      return shared(number);
+      return read_standard(number);
     case mip:
-      return shared(number) & all_interrupts;
+      return read_standard(number) & all_interrupts;
     case csr::misa:
       return rv32imcu;
     case mcounteren:
@@ -131,6 +131,7 @@ void ControlRegisters::write(unsigned number, std::uint32_t value, Events cycle)
   }
 }
 
+// Rule C2 of docs/ibex-timing.md.
 bool ControlRegisters::write_flushes(unsigned number) {
   return number != mscratch && number != mepc;
 }
@@ -140,7 +141,8 @@ bool ControlRegisters::is_instruction_counter(unsigned number) {
 }
 
 bool ControlRegisters::allows(Op op) const {
-  return mode() == Privilege::machine || (op == Op::wfi && (shared(mstatus) & status::tw) == 0);
+  return mode() == Privilege::machine ||
+         (op == Op::wfi && (read_standard(mstatus) & status::tw) == 0);
 }
 
 std::uint64_t ControlRegisters::counter(unsigned index) const {
@@ -193,12 +195,12 @@ std::optional<Trap> ControlRegisters::first_unmasked() const {
   if (nmi_is_raised_) return Trap(nmi_line);
   const std::optional<Trap> standard = privileged_.interrupt();
   if (!standard) return std::nullopt;
-  const std::uint32_t fast = shared(mip) & shared(mie) & fast_interrupts;
+  const std::uint32_t fast = read_standard(mip) & read_standard(mie) & fast_interrupts;
   return fast != 0 ? Trap(static_cast<unsigned>(std::countr_zero(fast))) : standard;
 }
 
 void ControlRegisters::enter(const Trap& trap, std::uint32_t pc) {
-  overwritten_ = {shared(mstatus), shared(mepc), shared(mcause)};
+  overwritten_ = {read_standard(mstatus), read_standard(mepc), read_standard(mcause)};
   privileged_.enter(trap, pc);
   if (!trap.is_interrupt) {
     cpu_control_ |= (cpu_control_ & exception_seen) != 0 ? double_fault : exception_seen;
@@ -213,7 +215,7 @@ std::uint32_t ControlRegisters::leave() {
   if (std::exchange(in_nmi_handler_, false)) {
     constexpr Value stacked = status::mpie | status::mpp;
     privileged_.write_banked(mstatus,
-                             (shared(mstatus) & ~stacked) | (overwritten_.status & stacked));
+                             (read_standard(mstatus) & ~stacked) | (overwritten_.status & stacked));
     privileged_.write_banked(mepc, overwritten_.pc);
     privileged_.write_banked(mcause, overwritten_.cause);
   }

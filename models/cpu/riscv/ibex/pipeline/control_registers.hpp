@@ -28,7 +28,7 @@ class ControlRegisters {
   [[nodiscard]] std::optional<std::uint32_t> read(unsigned number, bool writes, Events cycle) const;
   /// For a debugger, whatever the mode.
   [[nodiscard]] std::optional<std::uint32_t> peek(unsigned number) const {
-    return csr::is_counter(number) ? read_counter(number, {}) : read_other(number);
+    return csr::is_counter(number) ? read_counter(number, {}) : read_non_counter(number);
   }
   /// Call it once the events of `cycle` are counted.
   void write(unsigned number, std::uint32_t value, Events cycle);
@@ -69,9 +69,9 @@ class ControlRegisters {
     std::uint32_t cause = 0;
   };
 
-  [[nodiscard]] std::uint32_t shared(unsigned number) const;
-  /// Any register but a counter.
-  [[nodiscard]] std::optional<std::uint32_t> read_other(unsigned number) const;
+  /// One of those that Privileged keeps for every RISC-V core.
+  [[nodiscard]] std::uint32_t read_standard(unsigned number) const;
+  [[nodiscard]] std::optional<std::uint32_t> read_non_counter(unsigned number) const;
   [[nodiscard]] std::optional<Trap> first_unmasked() const;
   [[nodiscard]] bool has_counter(unsigned index) const { return (counters_ >> index & 1U) != 0; }
   [[nodiscard]] bool is_counting(unsigned index) const { return (inhibited_ >> index & 1U) == 0; }

@@ -24,7 +24,7 @@ class Decoder {
  private:
   static constexpr unsigned index_bits = 11;
 
-  /// It starts out right, since the word 0 is illegal.
+  /// A word that was decoded lately. An unused entry is valid too, since the word 0 is illegal.
   struct Recent {
     std::uint32_t word = 0;
     Step step;

@@ -10,7 +10,8 @@ namespace sealsim::riscv::ibex {
 
 /// Each happens at most once in a cycle.
 enum class Event : std::uint8_t {
-  // The events of the guest's counters, each at its counter's index. Index 1 has no counter.
+  // The events of the guest's counters, each at its counter's index: mcycle is 0, minstret 2, and
+  // mhpmcounter3 is 3. Ibex has no counter 1, so `retired` takes that place.
   clocked,
   retired,    ///< An instruction leaves the execute stage.
   completed,  ///< It leaves the pipeline with no bus error, which is what minstret counts.

@@ -1,4 +1,4 @@
-// The execute stage. See "Executing an instruction" in docs/ibex.md.
+// The execute stage. The rules are those of docs/ibex-timing.md.
 #include <utility>
 
 #include "cpu/riscv/ibex/pipeline/pipeline.hpp"
@@ -8,6 +8,12 @@ namespace {
 
 constexpr std::uint32_t dret = 0x7b200073;
 
+// The cycles after its first in which a multiplication or division holds the stage.
+constexpr unsigned small_multiply_cycles = 2;  // Rule E7
+constexpr unsigned upper_half_cycles = 1;      // Rule E8, on top of E7
+constexpr unsigned divide_cycles = 36;         // Rule E9
+constexpr unsigned divide_by_zero_cycles = 1;  // Rule E9
+
 unsigned csr_number(const ExecuteStage& stage) { return bits(stage.word, 31, 20); }
 
 /// Setting or clearing bits with x0, or with the immediate 0, only reads.
@@ -15,10 +21,9 @@ bool writes_csr(const ExecuteStage& stage) {
   return stage.instruction.op == Op::csrrw || bits(stage.word, 19, 15) != 0;
 }
 
-/// The cycles after its first in which a multiplication or division holds the stage.
 unsigned extra_cycles(Op op, Value divisor, bool is_maxperf) {
-  if (is_divide(op)) return divisor == 0 ? 1 : 36;
-  return (is_maxperf ? 0U : 2U) + (op == Op::mulw ? 0U : 1U);
+  if (is_divide(op)) return divisor == 0 ? divide_by_zero_cycles : divide_cycles;
+  return (is_maxperf ? 0 : small_multiply_cycles) + (op == Op::mulw ? 0 : upper_half_cycles);
 }
 
 }  // namespace
@@ -27,18 +32,18 @@ unsigned extra_cycles(Op op, Value divisor, bool is_maxperf) {
   const ExecuteStage& stage = state.execute;
   const Instruction& in = stage.instruction;
   if (signals.awaits_data) signals.stall = Event::data_stall;
-  if (exception()) {
+  if (exception()) {  // Rule C3
     signals.flushes = true;
-    // The small core retires these two even though they trap.
+    // The small core retires these three even though they trap.
     const bool is_privileged = in.op == Op::mret || in.op == Op::wfi || stage.word == dret;
     if (is_privileged && stage.fetch_status == Status::ok && !options_.is_maxperf) retire(signals);
     return;
   }
-  signals.flushes = in.op == Op::mret || in.op == Op::wfi;
+  signals.flushes = in.op == Op::mret || in.op == Op::wfi;  // Rule C2
 
-  // With a writeback stage, every instruction waits for the access before it. A jump or branch
-  // redirects meanwhile, unless it reads what that access loads.
-  const bool reads_load = signals.loading == in.rs1 || signals.loading == in.rs2;
+  // Rules E2 and E3: every instruction waits for the access in the writeback stage. A jump or
+  // branch redirects meanwhile, unless it reads what that access loads.
+  const bool reads_load = signals.loaded_register == in.rs1 || signals.loaded_register == in.rs2;
   const bool is_cancelled = options_.is_maxperf && signals.data_failed();
   report_.events.add(Event::data_wait, !is_cancelled && (signals.awaits_data || reads_load));
   if (reads_load) return;
@@ -83,7 +88,8 @@ void Pipeline::prepare_access() {
   access_pc_ = state.execute.pc;
 }
 
-// With a writeback stage, an access is done at its last grant, and otherwise at its last answer.
+// Rules L1 and E10: an access is done at its last answer, or with a writeback stage at its last
+// grant.
 void Pipeline::access_memory(Signals& signals, Ports& ports) {
   ExecuteStage& stage = state.execute;
   const bool starts = stage.cycles_done == 0;
@@ -99,7 +105,7 @@ void Pipeline::access_memory(Signals& signals, Ports& ports) {
     signals.is_done = signals.data_result.has_value();
     report_.events.add(Event::data_wait, !signals.is_done);
   }
-  // A cycle with a grant is one that the fastest memory would cost too.
+  // Even the fastest memory costs the cycle of the grant, so that one is not charged to memory.
   if (!signals.is_done && !signals.load_store.granted_part) signals.stall = Event::data_stall;
 }
 
@@ -114,7 +120,7 @@ void Pipeline::multiply_or_divide(bool may_begin, Signals& signals) {
                      !signals.is_done);
 }
 
-// The small core needs its one adder for the condition first, and for the target a cycle later.
+// Rule E5. The small core uses its one adder for the condition, and a cycle later for the target.
 void Pipeline::branch(bool may_begin, Signals& signals) {
   ExecuteStage& stage = state.execute;
   const Instruction& in = stage.instruction;
@@ -131,7 +137,7 @@ void Pipeline::branch(bool may_begin, Signals& signals) {
   signals.is_done = may_begin;
 }
 
-// The small core computes the target first, and the return address a cycle later.
+// Rule E6. The small core computes the target first, and the return address a cycle later.
 void Pipeline::jump(bool may_begin, Signals& signals) {
   ExecuteStage& stage = state.execute;
   const Instruction& in = stage.instruction;

@@ -10,7 +10,7 @@ namespace sealsim::riscv::ibex {
 
 /// The instruction at the fetch unit's pc, once all of it is there.
 struct Offer {
-  // As bit fields, they are put together in a host register and not in memory, which is slow.
+  // Bit fields make the compiler build it in one host register, which is faster than in memory.
   bool is_valid : 8 = false;
   std::uint64_t word : 32 = 0;  ///< The upper half of a compressed instruction means nothing.
   Status status : 8 = Status::ok;

@@ -42,6 +42,7 @@ LoadStoreUnit::Progress LoadStoreUnit::advance(const DataAccess& access, bool st
                                                const std::optional<Answer>& answer, Ports& ports) {
   Progress progress;
   const auto ask = [&](unsigned part) {
+    // Rule L3: a denied part is not sent, and is_denied_ stands in for its grant and its answer.
     const bool is_granted = !access.is_denied(part) && ports.request_data();
     if (is_granted) progress.granted_part = part;
     return is_granted;
@@ -55,7 +56,7 @@ LoadStoreUnit::Progress LoadStoreUnit::advance(const DataAccess& access, bool st
     case Phase::idle:
       if (!starts) return progress;
       is_denied_ = access.is_denied(0);
-      if (access.is_split()) {
+      if (access.is_split()) {  // Rule L2
         phase_ = ask(0) ? Phase::asking_second : Phase::asking_first;
       } else if (!ask(0)) {
         phase_ = Phase::asking_last;

@@ -29,8 +29,8 @@ class DataAccess {
             address_of(first_failed_ ? 0 : 1)};
   }
 
-  /// Makes the transfer of a part that was granted. A load writes its register at once, which no
-  /// instruction can tell, since any that reads the register waits for the answer.
+  /// Makes the transfer of a part that was granted. A load writes its register at once. That is
+  /// safe, since any instruction that reads the register waits for the answer.
   void send(unsigned part, Ports& ports, Registers& registers);
 
  private:
@@ -48,8 +48,7 @@ class DataAccess {
   bool first_failed_ = false;
 };
 
-/// The timing of an access. A part that PMP denies makes no transfer, and fails as if it had been
-/// granted in the cycle after its request. See "Loads and stores" in docs/ibex.md.
+/// The timing of an access, by rules L1 to L3 of docs/ibex-timing.md.
 class LoadStoreUnit {
  public:
   struct Progress {

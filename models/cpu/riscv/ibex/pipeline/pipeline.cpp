@@ -46,7 +46,7 @@ void Pipeline::clock() {
   events.add(Event::clocked);
   Ports ports(wiring, state.ports, now, csrs.mode(), events);
   const bool was_valid = state.execute.is_valid;
-  const Controller was = state.controller;
+  const Controller previous = state.controller;
 
   Signals signals;
   signals.stall = was_valid ? Event::execute_stall : state.cause_of_bubble;
@@ -57,15 +57,16 @@ void Pipeline::clock() {
   signals.data_result = state.load_store.take_result(signals.data_answer);
 
   write_back(signals);
-  if (was == Controller::run && was_valid) execute(signals, ports);
+  if (previous == Controller::run && was_valid) execute(signals, ports);
   control(signals);
   events.add(Event::fetch_wait, signals.accepts && !was_valid);
   const bool fetch_is_busy = fetch(signals, ports);
-  // The data go last, so that a fetch in the same cycle as a store gets the old word.
+  // Rule T1: the data go last, so that a fetch in the same cycle as a store gets the old word.
   if (const auto part = signals.load_store.granted_part) access_.send(*part, ports, registers);
 
-  const bool rests = was >= Controller::fall_asleep && state.controller == Controller::sleep;
-  state.is_busy = !rests || fetch_is_busy;
+  const bool stays_asleep =
+      previous >= Controller::fall_asleep && state.controller == Controller::sleep;
+  state.is_busy = !stays_asleep || fetch_is_busy;
   if (!events.has(Event::retired)) events.add(signals.stall);
   counts.add(events);
   if (signals.csr_write) csrs.write(signals.csr_write->number, signals.csr_write->value, events);
@@ -77,7 +78,7 @@ void Pipeline::write_back(Signals& signals) {
     fault_pc_ = options_.is_maxperf ? stage.pc : state.execute.pc;
     state.data_fault = *signals.data_result;
   }
-  signals.loading = stage.loaded_register;
+  signals.loaded_register = stage.loaded_register;
   signals.awaits_data = stage.holds_access && !signals.data_result;
   if (signals.awaits_data) return;
   const bool completes = stage.is_counted && !signals.data_failed();
@@ -91,7 +92,6 @@ std::optional<Trap> Pipeline::interrupt() const {
   return csrs.interrupt();
 }
 
-// See "Flushes, traps and sleep".
 void Pipeline::control(Signals& signals) {
   Event bubble = Event::branch_stall;
   switch (state.controller) {
@@ -100,7 +100,7 @@ void Pipeline::control(Signals& signals) {
       signals.accepts = true;
       state.controller = Controller::boot;
       break;
-    case Controller::boot:
+    case Controller::boot:  // Rule C1
       signals.fetch.redirect = boot_pc_;
       signals.accepts = true;
       state.controller = Controller::first_fetch;
@@ -110,7 +110,7 @@ void Pipeline::control(Signals& signals) {
       state.controller = signals.accepts ? Controller::run : Controller::take_interrupt;
       break;
     case Controller::run:
-      run(signals);
+      control_running(signals);
       if (signals.awaits_data) bubble = Event::data_stall;
       break;
     case Controller::flush:
@@ -119,11 +119,11 @@ void Pipeline::control(Signals& signals) {
       break;
     case Controller::take_interrupt:
       // A line that has fallen since the cycle before is not served.
-      if (const std::optional<Trap> trap = interrupt()) take({*trap, fetch_pc()}, signals);
+      if (const std::optional<Trap> trap = interrupt()) take_trap({*trap, fetch_pc()}, signals);
       signals.accepts = true;
       state.controller = Controller::run;
       break;
-    case Controller::fall_asleep:
+    case Controller::fall_asleep:  // Rule C5
     case Controller::sleep:
       signals.fetch.is_running = false;
       signals.stall = bubble = Event::asleep;
@@ -139,13 +139,14 @@ void Pipeline::control(Signals& signals) {
   }
 }
 
-void Pipeline::run(Signals& signals) {
+// Rule E1.
+void Pipeline::control_running(Signals& signals) {
   ExecuteStage& stage = state.execute;
   if (signals.flushes || signals.data_failed()) {
     if (!signals.awaits_data) state.controller = Controller::flush;
     return;
   }
-  // While an interrupt is pending, nothing is accepted, so that the pipeline drains.
+  // Rule C4: while an interrupt is pending, nothing is accepted, so that the pipeline drains.
   const bool is_interrupted = interrupt().has_value();
   if (is_interrupted && !stage.is_valid && !signals.awaits_data) {
     state.controller = Controller::take_interrupt;
@@ -154,13 +155,14 @@ void Pipeline::run(Signals& signals) {
   signals.accepts = !stage.is_valid && !is_interrupted;
 }
 
+// The second cycle of rules C2 and C3.
 void Pipeline::flush(Signals& signals) {
   ExecuteStage& stage = state.execute;
   state.controller = Controller::run;
   if (const Status fault = std::exchange(state.data_fault, Status::ok); fault != Status::ok) {
-    take({access_.fault(), fault_pc_, fault}, signals);
+    take_trap({access_.fault(), fault_pc_, fault}, signals);
   } else if (const std::optional<Trap> trap = exception()) {
-    take({*trap, stage.pc, stage.fetch_status}, signals);
+    take_trap({*trap, stage.pc, stage.fetch_status}, signals);
   } else if (stage.instruction.op == Op::mret) {
     signals.fetch.redirect = report_.target = csrs.leave();
     report_.has_left_handler = true;
@@ -171,7 +173,7 @@ void Pipeline::flush(Signals& signals) {
   stage.is_valid = false;
 }
 
-void Pipeline::take(const TakenTrap& taken, Signals& signals) {
+void Pipeline::take_trap(const TakenTrap& taken, Signals& signals) {
   const std::optional<Address> handler = csrs.handler_of(taken.trap);
   report_.trap = taken;
   report_.trap->has_handler = handler.has_value();
@@ -192,14 +194,14 @@ bool Pipeline::fetch(Signals& signals, Ports& ports) {
   signals.fetch.takes_offer = signals.accepts;
   if (signals.accepts && offer.is_valid && !signals.fetch.redirect) {
     accept(offer, fetch_pc());
-    // An instruction of Zcmp stays on offer until its last step.
+    // Rule E4: an instruction of Zcmp stays on offer until its last step.
     signals.fetch.takes_offer = state.zcmp_step == 0;
   }
   return options_.has_cache ? state.cache.finish_cycle(signals.fetch, offer, cache_lines, ports)
                             : state.prefetch.finish_cycle(signals.fetch, offer, ports);
 }
 
-// PMP checks an instruction here, and not its fetch.
+// PMP checks an instruction as it is accepted, so a denied one has still been fetched.
 void Pipeline::accept(const Offer& offer, std::uint32_t pc) {
   const std::uint32_t word = is_compressed(offer.word) ? offer.word & 0xffffU : offer.word;
   const Step step = decoder_.step(word, state.zcmp_step);

@@ -1,5 +1,5 @@
-// Ibex, one cycle at a time. This is the reference for any faster way. docs/ibex.md gives its
-// rules.
+// Ibex, one cycle at a time. This is the reference for the short cuts in fast/, and the only place
+// with timing rules. Comments cite those by their numbers in docs/ibex-timing.md.
 #pragma once
 
 #include <cstdint>
@@ -77,16 +77,16 @@ class Pipeline {
   /// What the stages tell each other within a cycle.
   struct Signals {
     std::optional<Answer> data_answer;
-    std::optional<Status> data_result;  ///< Set if a load or store ends.
-    bool awaits_data = false;           ///< The writeback stage holds one that does not.
-    std::uint8_t loading = discard;     ///< The register that the writeback stage loads.
+    std::optional<Status> data_result;       ///< Set if a load or store ends.
+    bool awaits_data = false;                ///< The writeback stage still waits for an answer.
+    std::uint8_t loaded_register = discard;  ///< The register that the writeback stage loads.
     LoadStoreUnit::Progress load_store;
     bool is_done = false;  ///< The instruction in the execute stage has done its work.
     bool flushes = false;
     std::optional<CsrWrite> csr_write;
     bool accepts = false;  ///< The execute stage is free for the next cycle.
     FetchControl fetch;
-    Event stall = Event::execute_stall;  ///< The cause, should nothing retire.
+    Event stall = Event::execute_stall;  ///< What the cycle is charged to if nothing retires.
 
     [[nodiscard]] bool data_failed() const { return data_result && *data_result != Status::ok; }
   };
@@ -95,10 +95,10 @@ class Pipeline {
   void clock();
   void write_back(Signals& signals);
   void control(Signals& signals);
-  void run(Signals& signals);
+  void control_running(Signals& signals);
   void flush(Signals& signals);
-  void take(const TakenTrap& taken, Signals& signals);
-  /// Returns whether the fetch unit is busy.
+  void take_trap(const TakenTrap& taken, Signals& signals);
+  /// Returns whether the fetch unit needs the clock to keep running.
   bool fetch(Signals& signals, Ports& ports);
   void accept(const Offer& offer, std::uint32_t pc);
   [[nodiscard]] std::optional<Trap> interrupt() const;

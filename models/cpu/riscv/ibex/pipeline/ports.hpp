@@ -1,5 +1,5 @@
-// Ibex's two bus ports. A request is granted in the first cycle in which its path is free, and is
-// answered in the cycle after the target's last word. See "Transfers" in docs/ibex.md.
+// Ibex's two bus ports. By rules T1 and T2 of docs/ibex-timing.md, a request is granted in the
+// first cycle in which its path is free, and is answered in the cycle after the target's last word.
 #pragma once
 
 #include <algorithm>
@@ -25,7 +25,7 @@ struct Answer {
 template <std::size_t capacity>
 class AnswerQueue {
  public:
-  /// Answers come in order, and at most one in a cycle.
+  /// Rule T2: answers come in order, and at most one in a cycle.
   void push(Answer answer) {
     if (count_ != 0) answer.at = std::max(answer.at, answers_[count_ - 1].at + 1);
     answers_[count_++] = answer;
@@ -89,7 +89,7 @@ inline Request data_request(Command command, std::uint32_t address, std::span<st
   return {.command = command, .address = address, .data = bytes, .at = at, .privilege = privilege};
 }
 
-/// The ports during one cycle. The data port must ask first, since it wins a shared path.
+/// The ports during one cycle. The data port must ask first, since it wins a shared path (T4).
 class Ports {
  public:
   struct Wiring {
@@ -132,6 +132,7 @@ class Ports {
   }
 
  private:
+  /// Rule T3.
   void occupy(Cycle& path_free, const Response& response) {
     path_free = response.accepts_at();
     if (wiring_.shares_path) state_.fetch_path_free = state_.data_path_free = path_free;

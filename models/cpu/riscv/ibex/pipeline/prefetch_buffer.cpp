@@ -2,6 +2,7 @@
 
 namespace sealsim::riscv::ibex {
 
+// Rule P2.
 Offer PrefetchBuffer::offer(const std::optional<Answer>& answer) {
   if (answer) {
     --in_flight_;
@@ -24,7 +25,7 @@ Offer PrefetchBuffer::offer(const std::optional<Answer>& answer) {
 
 bool PrefetchBuffer::finish_cycle(const FetchControl& control, const Offer& offered, Ports& ports) {
   const bool was_busy = in_flight_at_start_ != 0 || is_waiting_;
-  if (control.redirect) {
+  if (control.redirect) {  // Rule P4
     pc_ = *control.redirect;
     next_address_ = pc_ & ~3U;
     words_ = {};
@@ -41,7 +42,7 @@ bool PrefetchBuffer::finish_cycle(const FetchControl& control, const Offer& offe
   return was_busy || is_waiting_ || in_flight_ != 0;
 }
 
-// A word leaves the queue when its upper half has been taken.
+// Rule P1: a word leaves the queue when its upper half has been taken.
 void PrefetchBuffer::consume(const Offer& offered) {
   const bool is_short = is_compressed(offered.word) && statuses_[0] == Status::ok;
   if (pc_ % 4 != 0 || !is_short) {
@@ -52,7 +53,7 @@ void PrefetchBuffer::consume(const Offer& offered) {
   pc_ += is_short ? 2 : 4;
 }
 
-// A request is never withdrawn, so one that is waiting goes before a redirect's target.
+// Rules P3 and T5. A request is never withdrawn, so a waiting one goes before a redirect's target.
 void PrefetchBuffer::request(const FetchControl& control, Ports& ports) {
   const bool has_room = control.redirect || queued_at_start_ + in_flight_at_start_ < int{depth};
   if (!is_waiting_ && control.is_running && has_room && in_flight_at_start_ < most_in_flight) {

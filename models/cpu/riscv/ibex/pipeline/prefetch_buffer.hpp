@@ -1,4 +1,4 @@
-// The fetch unit of a core with no cache. See "Fetch without a cache" in docs/ibex.md.
+// The fetch unit of a core with no cache. The rules are those of docs/ibex-timing.md.
 #pragma once
 
 #include <array>
@@ -19,8 +19,8 @@ class PrefetchBuffer {
   [[nodiscard]] std::uint32_t pc() const { return pc_; }
 
  private:
-  static constexpr unsigned depth = 3;
-  static constexpr unsigned most_in_flight = 2;
+  static constexpr unsigned depth = 3;           // Rule P3
+  static constexpr unsigned most_in_flight = 2;  // Rule P3
 
   void request(const FetchControl& control, Ports& ports);
   void consume(const Offer& offered);
@@ -32,7 +32,7 @@ class PrefetchBuffer {
   std::array<Status, depth> statuses_{};
   std::uint8_t queued_ = 0;
   std::uint8_t in_flight_ = 0;
-  std::uint8_t unwanted_ = 0;  ///< So many of the oldest in flight were overtaken by a redirect.
+  std::uint8_t unwanted_ = 0;  ///< How many of those in flight were requested before a redirect.
   bool is_waiting_ = false;    ///< A request has been made and not yet granted.
   bool waiting_is_unwanted_ = false;
   // What the cycle started with, which decides whether it may ask for another word.

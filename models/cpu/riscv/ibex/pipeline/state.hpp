@@ -19,7 +19,8 @@ struct ExecuteStage {
   std::uint32_t word = 0;
   Instruction instruction;
   bool is_valid = false;
-  /// It stays when the stage empties, as in the RTL, where it then still holds off interrupts.
+  /// Whether more steps of Zcmp follow. As in the RTL, it holds off interrupts even while the stage
+  /// is empty.
   Continuation continuation = Continuation::none;
   Status fetch_status = Status::ok;
   bool upper_half_failed = false;
@@ -38,7 +39,7 @@ struct WritebackStage {
   std::uint32_t pc = 0;  ///< Only for a load or store.
   bool holds_access = false;
   std::uint8_t loaded_register = discard;
-  bool is_counted = false;
+  bool is_counted = false;  ///< By minstret.
   bool is_compressed = false;
 };
 
@@ -63,8 +64,8 @@ struct PipelineState {
   Controller controller = Controller::reset;
   bool is_busy = false;            ///< If not, the clock runs only while an interrupt is pending.
   std::uint8_t zcmp_step = 0;      ///< The step of the offered instruction that is accepted next.
-  Status data_fault = Status::ok;  ///< What the flush that comes next is for.
-  Event cause_of_bubble = Event::branch_stall;  ///< Should the execute stage be empty.
+  Status data_fault = Status::ok;  ///< Of a load or store whose trap has yet to be taken.
+  Event cause_of_bubble = Event::branch_stall;  ///< What an empty execute stage is charged to.
 };
 
 static_assert(std::has_unique_object_representations_v<PipelineState>);
