@@ -15,10 +15,11 @@ std::optional<std::uint16_t> CachedLines::number_of(std::uint32_t base,
   return entry->second;
 }
 
-bool CachedLines::note_change(std::uint32_t base, std::optional<LineWords> words) {
+bool CachedLines::note_change(std::uint32_t base, const CacheLines& cache) {
   const auto found = numbers_.find(base);
   if (found == numbers_.end()) return true;
   const Line& line = lines_[found->second - 1];
+  const std::optional<LineWords> words = cache.find(base);
   const std::uint8_t is_evicted = words ? 0 : 1;
   const std::uint8_t was_evicted = std::exchange(is_evicted_[found->second], is_evicted);
   for (Group* const group : line.groups) group->evicted = group->evicted + is_evicted - was_evicted;

@@ -21,8 +21,8 @@ class CachedLines {
 
   /// For a lookup that has found `words`. Nothing if the numbers have run out.
   std::optional<std::uint16_t> number_of(std::uint32_t base, std::optional<LineWords> words);
-  /// `words` is what a lookup would now find. Returns false if transitions saw other words there.
-  bool note_change(std::uint32_t base, std::optional<LineWords> words);
+  /// Returns false if the cache now holds other words there than transitions have seen.
+  bool note_change(std::uint32_t base, const CacheLines& cache);
 
   /// It lasts until clear().
   Group& add_group() { return groups_.emplace_back(); }

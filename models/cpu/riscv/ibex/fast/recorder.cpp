@@ -186,7 +186,7 @@ void Recorder::note_ram_access(const Request& request) {
 }
 
 void Recorder::line_changed(std::uint32_t base) {
-  if (!lines.note_change(base, pipeline_.cache_lines.find(base))) is_out_of_date = true;
+  if (!lines.note_change(base, pipeline_.cache_lines)) is_out_of_date = true;
 }
 
 void Recorder::lose_place() {
