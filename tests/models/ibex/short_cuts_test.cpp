@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include <filesystem>
+#include <map>
+
 #include "models/ibex/guest.hpp"
 
 namespace sealsim::test::ibex {
@@ -103,6 +106,28 @@ TEST(IbexShortCuts, HoldWhenCodeOrDataInUseAreTamperedWith) {
     }
     const Bench open = program.bench({cores[1], "memory.first_word_cycles=8"});
     EXPECT_NE(simulate_every_way(beside(open, flip(offset, 0x10))).reports, simulate(open).reports);
+  }
+}
+
+TEST(IbexShortCuts, ChangeNoProfile) {
+  const Assembly program(board,
+                         "csrsi 0x7c0, 1; li sp, 0x180200; li s0, 0x180000\n" + busy_loop(3));
+  const auto profile = [&](const std::string& core, const std::string& short_cuts) {
+    const TempFolder folder;
+    run_process({"env", "SEALSIM_SHORT_CUTS=" + short_cuts, build_path("sealsim"), "run",
+                 "ibex-shared", program.path(), "--set", core, "--set", "memory.read_cycles=3",
+                 "--profile", folder.path("p")});
+    std::map<std::string, std::string> files;
+    for (const auto& file : std::filesystem::directory_iterator(folder.path("p"))) {
+      files[file.path().filename()] = read_text(file.path());
+    }
+    return files;
+  };
+  for (const std::string& core : cores) {
+    const auto plain = profile(core, "no-fast-paths");
+    EXPECT_CONTAINS(plain.at("functions.csv"), "_start");
+    EXPECT_EQ(profile(core, "eager-translation"), plain) << core;
+    EXPECT_EQ(profile(core, "no-translation"), plain) << core;
   }
 }
 

@@ -15,10 +15,22 @@ namespace sealsim::riscv::ibex {
 /// belongs to the one that comes next, and a stall on data to the latest load or store.
 class ProfileReporter {
  public:
+  /// The latest load or store to start.
+  struct Access {
+    std::uint32_t pc = 0;
+    std::uint32_t stack_pointer = 0;
+    std::uint32_t address = 0;
+
+    [[nodiscard]] ChargeSite site() const { return {pc, stack_pointer, address}; }
+  };
+
   ProfileReporter(ProfileStream& profile, const Pipeline& pipeline)
       : profile_(profile), pipeline_(pipeline) {}
 
   [[nodiscard]] bool is_on() const { return profile_.is_on(); }
+  // For translated code, which does what report_replayed does.
+  [[nodiscard]] ProfileStream& stream() const { return profile_; }
+  [[nodiscard]] const Access& access() const { return access_; }
 
   /// What follows belongs to the instruction in the execute stage, or else the next to get there.
   void begin_instruction() { profile_.begin(pipeline_.pc(), stack_pointer()); }
@@ -52,14 +64,14 @@ class ProfileReporter {
   }
 
  private:
-  [[nodiscard]] Address stack_pointer() const {
+  [[nodiscard]] std::uint32_t stack_pointer() const {
     return low_unsigned(pipeline_.registers[stack_pointer_register]);
   }
   void report_data_stalls(const StateNode& node, const Transition& taken, std::uint32_t address);
 
   ProfileStream& profile_;
   const Pipeline& pipeline_;
-  ChargeSite access_;
+  Access access_;
 };
 
 }  // namespace sealsim::riscv::ibex

@@ -11,8 +11,11 @@ namespace {
 using translate::constant;
 using translate::Exit;
 using translate::ExitIf;
+using translate::Operand;
+using translate::Operation;
 using translate::Reason;
 using translate::Relation;
+using translate::variable;
 using translate::Width;
 
 /// The low bits of a node's address hold 1 + Outcome::variant, or 0 if the outcome is not known.
@@ -30,8 +33,9 @@ constexpr Cycle most_block_cycles = 4096;
 
 class BlockWriter {
  public:
-  BlockWriter(const ReplayContext& context, CachedLines& lines, GraphPosition start)
-      : context_(context), lines_(lines), start_(start), at_(start) {}
+  BlockWriter(const ReplayContext& context, CachedLines& lines, const ProfileReporter* reporter,
+              GraphPosition start)
+      : context_(context), lines_(lines), reporter_(reporter), start_(start), at_(start) {}
 
   std::optional<translate::Block> write() && {
     while (add_instruction()) {
@@ -65,7 +69,7 @@ class BlockWriter {
         cycles_ + taken->cycles() > most_block_cycles)
       return false;
     guard_lines(*taken);
-    add_effect(node, *taken);
+    reporter_ != nullptr ? add_effect_and_reports(node, *taken) : add_effect(node, *taken);
     add_counts(tally_, taken->counts);
     cycles_ += taken->cycles();
     at_ = {taken->next};
@@ -99,9 +103,9 @@ class BlockWriter {
       if (line == 0) return;
       if (line_group_ == nullptr) {
         line_group_ = &lines_.add_group();
-        block_.steps.emplace_back(ExitIf{{Relation::not_equal, Width::word,
-                                          translate::variable(line_group_->evicted), constant(0)},
-                                         here(Reason::code_absent)});
+        block_.steps.emplace_back(
+            ExitIf{{Relation::not_equal, Width::word, variable(line_group_->evicted), constant(0)},
+                   here(Reason::code_absent)});
       }
       lines_.add_to_group(line, *line_group_);
     }
@@ -119,8 +123,69 @@ class BlockWriter {
     }
   }
 
+  /// The events are those of ProfileReporter::report_replayed.
+  void add_effect_and_reports(const StateNode& node, const Transition& taken) {
+    const Instruction& in = node.instruction;
+    const auto earlier = static_cast<std::uint32_t>(node.wait_for_earlier_access());
+    const std::uint32_t own = taken.count(Event::data_stall) - earlier;
+    const bool is_waited_for = (is_load(in.op) || is_store(in.op)) &&
+                               (own != 0 || taken.next->wait_for_earlier_access() != 0);
+    const Operand address = translate::temporary(1);
+    if (is_waited_for)
+      compute(Operation::add, address, steps_.read(in.rs1),
+              constant(static_cast<Value>(in.immediate)));
+    add_effect(node, taken);
+
+    report_data_stall(node.snapshot->state.writeback.pc, earlier);
+    if (is_waited_for) {
+      const ProfileReporter::Access& latest = reporter_->access();
+      compute(Operation::move, variable(latest.pc), constant(node.pc));
+      compute(Operation::move, variable(latest.stack_pointer), steps_.read(stack_pointer_register));
+      compute(Operation::move, variable(latest.address), address);
+      report_data_stall(node.pc, own);
+    }
+    report_execution(node, taken);
+    report_stall(taken.next->pc, Stall::fetch, taken.count(Event::fetch_stall));
+  }
+
+  void report_execution(const StateNode& node, const Transition& taken) {
+    const std::uint32_t execute = taken.count(Event::execute_stall);
+    const std::uint32_t bubbles = taken.count(Event::branch_stall);
+    if (taken.count(Event::retired) != 0) {
+      report({.pc = node.pc, .cycles = execute, .bubbles = bubbles});
+    } else {
+      report_stall(node.pc, Stall::execute, execute);
+      report_stall(node.pc, Stall::branch, bubbles);
+    }
+    if (!is_jump(node.instruction.op)) return;
+    const auto length = static_cast<std::uint8_t>(node.return_address - node.pc);
+    report({.pc = node.pc, .kind = kind_of_jump(node.instruction), .length = length},
+           constant(taken.next->pc), steps_.read(stack_pointer_register));
+  }
+
+  void report_stall(Address pc, Stall cause, std::uint32_t cycles) {
+    if (cycles != 0)
+      report({.pc = pc, .cycles = cycles, .kind = ProfileEvent::Kind::stall, .cause = cause});
+  }
+
+  void report_data_stall(Address pc, std::uint32_t cycles) {
+    if (cycles == 0) return;
+    report(
+        {.pc = pc, .cycles = cycles, .kind = ProfileEvent::Kind::data_stall, .cause = Stall::data},
+        variable(reporter_->access().address), variable(reporter_->access().stack_pointer));
+  }
+
+  void report(const ProfileEvent& event, Operand address = {}, Operand stack_pointer = {}) {
+    block_.steps.emplace_back(translate::Report{event, address, stack_pointer});
+  }
+
+  void compute(Operation operation, Operand result, Operand a, Operand b = {}) {
+    block_.steps.emplace_back(translate::Compute{operation, Width::word, result, a, b});
+  }
+
   const ReplayContext& context_;
   CachedLines& lines_;
+  const ProfileReporter* reporter_;
   translate::Block block_;
   InstructionSteps steps_{block_, context_.registers, 32};
   GraphPosition start_;
@@ -148,8 +213,8 @@ translate::Position GraphPosition::packed() const {
 }
 
 std::optional<translate::Block> write_block(const ReplayContext& context, CachedLines& lines,
-                                            GraphPosition start) {
-  return BlockWriter(context, lines, start).write();
+                                            const ProfileReporter* reporter, GraphPosition start) {
+  return BlockWriter(context, lines, reporter, start).write();
 }
 
 }  // namespace sealsim::riscv::ibex

@@ -6,6 +6,7 @@
 
 #include "cpu/riscv/ibex/fast/cached_lines.hpp"
 #include "cpu/riscv/ibex/fast/handlers.hpp"
+#include "cpu/riscv/ibex/profile_reporter.hpp"
 #include "cpu/translate/block.hpp"
 
 namespace sealsim::riscv::ibex {
@@ -21,8 +22,8 @@ struct GraphPosition {
 };
 
 /// For a core on a FlatRam, which PMP does not restrict. Nothing if no transition leads on from
-/// `start` yet.
+/// `start` yet. `reporter` is null unless there is a profile.
 std::optional<translate::Block> write_block(const ReplayContext& context, CachedLines& lines,
-                                            GraphPosition start);
+                                            const ProfileReporter* reporter, GraphPosition start);
 
 }  // namespace sealsim::riscv::ibex

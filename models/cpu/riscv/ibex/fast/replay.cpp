@@ -22,10 +22,15 @@ Replay::Replay(Pipeline& pipeline, const Setup& setup)
       .guard = {.marks = reinterpret_cast<const std::uint8_t*>(setup.ram->uses()),
                 .shift = 2,
                 .least = static_cast<std::uint8_t>(WordUse::fetched)}};
-  translator_.emplace(
-      translate::CoreLayout{pipeline.registers.data(), {.flat = {ram}}, nullptr, &setup.jumps},
+  translator_ = std::make_unique<translate::Translator>(
+      translate::CoreLayout{pipeline.registers.data(),
+                            {.flat = {ram}},
+                            nullptr,
+                            &setup.jumps,
+                            reporter_ != nullptr ? &reporter_->stream() : nullptr},
       [this](translate::Position start) {
-        return write_block(recorder_.context, recorder_.lines, GraphPosition::from(start));
+        return write_block(recorder_.context, recorder_.lines, reporter_,
+                           GraphPosition::from(start));
       });
   recorder_.on_forget = [this] { translator_->forget_all(); };
 }
@@ -40,12 +45,9 @@ bool Replay::run_from_here() {
   StateNode*& here = recorder_.here;
   if (recorder_.context.ram == nullptr) {
     here = replay<Mode::with_transfers>(here);
-  } else if (reporter_ != nullptr) {
-    here = replay<Mode::flat_with_profile>(here);
-  } else if (translator_->is_on() && recorder_.context.pmp == nullptr) {
-    here = run_translated(here);
   } else {
-    here = replay<Mode::flat>(here);
+    here = reporter_ != nullptr ? run_translated<Mode::flat_with_profile>(here)
+                                : run_translated<Mode::flat>(here);
   }
   update_time();
   if (pipeline_.now == start) return has_begun_cycle_;
@@ -56,36 +58,40 @@ bool Replay::run_from_here() {
 }
 
 template <Replay::Mode mode>
-StateNode* Replay::replay(StateNode* node) {
+[[gnu::always_inline]] inline const Transition* Replay::replay_one(StateNode& node) {
   ReplayContext& context = recorder_.context;
-  for (;;) {
-    const std::uint32_t address =
-        mode == Mode::flat_with_profile ? context.address_of(node->instruction) : 0;
-    const Transition* taken = node->handler(context, *node);
-    if (taken == nullptr) return node;
-    if constexpr (mode == Mode::flat_with_profile)
-      reporter_->report_replayed(*node, *taken, address);
-    if constexpr (mode == Mode::with_transfers) {
-      if (taken->transfers.any()) taken = make_transfers(*node, *taken);
-      if (taken == nullptr) return node;
-      // How much of a stall goes to the cipher, say, depends on the latest transfer.
-      const std::uint32_t on_data = taken->count(Event::data_stall);
-      const std::uint32_t on_fetch = taken->count(Event::fetch_stall);
-      if ((on_data | on_fetch) != 0) client_.charge_memory_stalls(on_data, on_fetch);
-    }
-    pass_through(*taken);
-    node = taken->next;
+  const std::uint32_t address =
+      mode == Mode::flat_with_profile ? context.address_of(node.instruction) : 0;
+  const Transition* taken = node.handler(context, node);
+  if (taken == nullptr) return nullptr;
+  if constexpr (mode == Mode::flat_with_profile) reporter_->report_replayed(node, *taken, address);
+  if constexpr (mode == Mode::with_transfers) {
+    if (taken->transfers.any()) taken = make_transfers(node, *taken);
+    if (taken == nullptr) return nullptr;
+    // How much of a stall goes to the cipher, say, depends on the latest transfer.
+    const std::uint32_t on_data = taken->count(Event::data_stall);
+    const std::uint32_t on_fetch = taken->count(Event::fetch_stall);
+    if ((on_data | on_fetch) != 0) client_.charge_memory_stalls(on_data, on_fetch);
   }
+  pass_through(*taken);
+  return taken;
+}
+
+template <Replay::Mode mode>
+StateNode* Replay::replay(StateNode* node) {
+  while (const Transition* const taken = replay_one<mode>(*node)) node = taken->next;
+  return node;
 }
 
 // Translated code is entered only after a jump, or after an access that it had to leave, so that
 // few blocks start in the middle of others.
+template <Replay::Mode mode>
 StateNode* Replay::run_translated(StateNode* node) {
   ReplayContext& context = recorder_.context;
+  if (!translator_->is_on() || context.pmp != nullptr) return replay<mode>(node);
   for (bool has_left_access = false;;) {
-    const Transition* const taken = node->handler(context, *node);
+    const Transition* const taken = replay_one<mode>(*node);
     if (taken == nullptr) return node;
-    pass_through(*taken);
     node = taken->next;
     if ((!has_left_access && !taken->redirects()) || !taken->cache_steps.empty()) continue;
 

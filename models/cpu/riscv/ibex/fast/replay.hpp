@@ -14,6 +14,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 
 #include "cpu/riscv/ibex/fast/recorder.hpp"
@@ -62,7 +63,11 @@ class Replay {
   bool run_from_here();
   template <Mode mode>
   StateNode* replay(StateNode* node);
+  /// Returns the transition that it has gone through, or null if there is none.
+  template <Mode mode>
+  const Transition* replay_one(StateNode& node);
   /// Runs translated code, and replays single instructions where there is none.
+  template <Mode mode>
   StateNode* run_translated(StateNode* node);
   void pass_through(const Transition& taken) {
     recorder_.context.cycles_left -= taken.cycles();
@@ -81,7 +86,7 @@ class Replay {
   ReplayClient& client_;
   ProfileReporter* reporter_;
   Recorder recorder_;
-  std::optional<translate::Translator> translator_;
+  std::unique_ptr<translate::Translator> translator_;  ///< Null without a FlatRam.
 
   Cycle limit_ = 0;                 ///< The cycle in which ReplayContext::cycles_left would be 0.
   Cycle last_limit_ = 0;            ///< Keeps `counts_` from overflowing.

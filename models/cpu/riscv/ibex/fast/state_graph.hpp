@@ -122,6 +122,12 @@ struct StateNode {
   /// By Outcome::variant, and null until recorded. For a jalr, the one that was used last.
   std::array<Transition*, 2> transitions{};
   const Snapshot* snapshot = nullptr;
+
+  /// With a writeback stage, an instruction first waits for the last answer to the access before
+  /// it.
+  [[nodiscard]] Cycle wait_for_earlier_access() const {
+    return snapshot->state.writeback.holds_access ? snapshot->state.ports.data.last() : 0;
+  }
 };
 
 class StateGraph {
