@@ -50,7 +50,9 @@ class ProfileReporter {
     }
     profile_.make_room();
     if (count(Event::retired) != 0) [[likely]] {
-      profile_.append_retired(node.pc, count(Event::execute_stall), count(Event::branch_stall));
+      profile_.append_retired(node.pc, count(Event::execute_stall),
+                              count(Event::branch_stall) - taken.late_bubbles);
+      profile_.append_stall(node.pc, Stall::branch, taken.late_bubbles);
     } else {  // A step of Zcmp before its last.
       profile_.append_stall(node.pc, Stall::execute, count(Event::execute_stall));
       profile_.append_stall(node.pc, Stall::branch, count(Event::branch_stall));

@@ -152,7 +152,8 @@ class BlockWriter {
     const std::uint32_t execute = taken.count(Event::execute_stall);
     const std::uint32_t bubbles = taken.count(Event::branch_stall);
     if (taken.count(Event::retired) != 0) {
-      report({.pc = node.pc, .cycles = execute, .bubbles = bubbles});
+      report({.pc = node.pc, .cycles = execute, .bubbles = bubbles - taken.late_bubbles});
+      report_stall(node.pc, Stall::branch, taken.late_bubbles);
     } else {
       report_stall(node.pc, Stall::execute, execute);
       report_stall(node.pc, Stall::branch, bubbles);

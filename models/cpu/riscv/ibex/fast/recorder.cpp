@@ -113,6 +113,8 @@ bool Recorder::record_cycle(const CycleReport& report) {
   std::vector<CacheStep>& cache_steps = recording_->transition.cache_steps;
   if (installed_) cache_steps.push_back(*installed_);
   if (!records_misses && !cache_steps.empty()) return false;
+  if (recording_->transition.has_result && report.events.has(Event::branch_stall))
+    ++recording_->transition.late_bubbles;
   recording_->transition.has_result |= report.has_executed;
   // A replay charges a transition's stalls on data before those on fetches.
   recording_->has_fetch_stall |= report.events.has(Event::fetch_stall);

@@ -84,8 +84,9 @@ struct Transition {
   /// The cache lines that it hits in, as CachedLines numbers them. 0 stands for none.
   std::array<std::uint16_t, 4> hits{};
   Counts counts{};
-  std::uint32_t target = 0;  ///< Of a jalr.
-  bool has_result = false;   ///< Whether the instruction finishes executing in it.
+  std::uint32_t target = 0;       ///< Of a jalr.
+  bool has_result = false;        ///< Whether the instruction finishes executing in it.
+  std::uint8_t late_bubbles = 0;  ///< Those of its branch stalls that come after that.
   Transfers transfers;
   Replies replies;
   std::vector<CacheStep> cache_steps;
