@@ -131,6 +131,13 @@ TEST(IbexShortCuts, ChangeNoProfile) {
   }
 }
 
+TEST(IbexShortCuts, HoldWhenTheCodeIsTooLargeToRecord) {
+  const Assembly program(board, "li a0, 0; .rept 90000; addi a0, a0, 1; .endr; report a0; finish");
+  const Outcome outcome = simulate(program.bench());
+  EXPECT_EQ(outcome.reports, Reports{90'000});
+  EXPECT_EQ(outcome.json, simulate_slowly(program.bench()).json);
+}
+
 // Three routines share a set of the cache, and the loop patches one of them in each pass.
 TEST(IbexShortCuts, HoldWhenHotCodeIsEvictedAndRewritten) {
   const std::string code = R"(

@@ -8,6 +8,10 @@ namespace {
 
 /// A graph that grows past this starts again.
 constexpr std::size_t most_graph_bytes = 40_MiB;
+/// It does so no sooner than this many instructions after its last start. Code that overflows it
+/// again and again then spends most of its time in the plain pipeline, which is faster than
+/// recording.
+constexpr std::uint64_t instructions_between_starts = 4'000'000;
 
 bool is_unusual(const CycleReport& report) {
   return report.trap || report.events.has(Event::asleep);
@@ -64,10 +68,13 @@ const CycleReport& Recorder::step() {
 
   // PMP decides whether an instruction is accepted with a fault.
   const std::uint64_t pmp_version = pipeline_.csrs.pmp().version();
-  if (std::exchange(pmp_version_, pmp_version) != pmp_version || is_out_of_date ||
-      lines.is_full() || graph_.bytes() >= most_graph_bytes) {
+  if (std::exchange(pmp_version_, pmp_version) != pmp_version || is_out_of_date) forget_all();
+  const std::uint64_t retired = pipeline_.counts[Event::retired];
+  if (lines.is_full() || graph_.bytes() >= most_graph_bytes) {
     forget_all();
+    graph_starts_at_ = std::max(retired, graph_starts_at_ + instructions_between_starts);
   }
+  if (retired < graph_starts_at_) return report;
   if (!pipeline_.options().has_cache || !pipeline_.state.cache.is_sweeping()) {
     here = &node_for(pipeline_.state, pipeline_.now);
     if (recording_) finish_recording(*here, pipeline_.counts);

@@ -80,6 +80,7 @@ class Recorder final : public CacheListener {
   FlatRam* ram_;
   StateGraph graph_;
   std::uint64_t pmp_version_;
+  std::uint64_t graph_starts_at_ = 0;  ///< In retired instructions.
 
   std::optional<Recording> recording_;
   CycleStart cycle_start_;
