@@ -23,7 +23,8 @@ constexpr std::uint64_t outcome_bits = 3;
 static_assert(alignof(StateNode) > outcome_bits);
 
 /// A block of this many instructions ends at the next multiple of `meeting_bytes`, so that blocks
-/// which begin at different places in the same code share their successors.
+/// which begin at different places in the same code share their successors. One that begins
+/// at another's side exit does so whatever its length, since there are many of those.
 constexpr unsigned long_block = 32;
 constexpr std::uint32_t meeting_bytes = 128;
 /// A loop is unrolled until its block has this many instructions.
@@ -75,8 +76,10 @@ class BlockWriter {
     at_ = {taken->next};
     ++length_;
 
-    if (!taken->redirects())
-      return length_ < long_block || node.pc / meeting_bytes == at_.node->pc / meeting_bytes;
+    if (!taken->redirects()) {
+      return (length_ < long_block && !start_.outcome) ||
+             node.pc / meeting_bytes == at_.node->pc / meeting_bytes;
+    }
     return length_ == 1 || (at_.node == start_.node && length_ < unrolled_block);
   }
 

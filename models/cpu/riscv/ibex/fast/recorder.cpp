@@ -7,7 +7,7 @@ namespace sealsim::riscv::ibex {
 namespace {
 
 /// A graph that grows past this starts again.
-constexpr std::size_t most_graph_bytes = 40_MiB;
+constexpr std::size_t most_graph_bytes = 30_MiB;
 /// It does so no sooner than this many instructions after its last start. Code that overflows it
 /// again and again then spends most of its time in the plain pipeline, which is faster than
 /// recording.
