@@ -15,6 +15,7 @@ add_library(sealsim SHARED
   api/pipelining.cpp
   api/port_thread.cpp
   api/prefetcher.cpp
+  api/prefetcher_snooping.cpp
   api/program.cpp
   api/protection/crypto.cpp
   api/protection/engine.cpp
