@@ -1,5 +1,5 @@
-// OpenSSL 3's EVP digests first load its configuration and providers, which is a sixth of the
-// start of a run. Its older, direct calls need neither.
+// OpenSSL 3's EVP digests first load its configuration and providers, which takes about a
+// millisecond. Its older, direct calls need neither.
 #define OPENSSL_API_COMPAT 10101
 
 #include "platform/sha256.hpp"
