@@ -70,6 +70,7 @@ add_test(NAME schemas.agree_with_the_readers COMMAND /usr/bin/python3 -B
   "${CMAKE_CURRENT_SOURCE_DIR}/config/schema_test.py" $<TARGET_FILE:sealsim_cli>)
 
 add_subdirectory(profile)
+add_subdirectory(python)
 add_subdirectory(registry)
 add_subdirectory(run_ahead)
 add_subdirectory(fuzz)
