@@ -19,9 +19,9 @@ constexpr Cycle margin_before_end = 1024;
 
 // These three only weigh host time, and no result depends on them.
 /// Copying so many bytes takes about as long as a cycle in step with other threads.
-constexpr Cycle bytes_worth_a_cycle = 2048;
+constexpr Cycle bytes_worth_a_cycle = 16384;
 /// The longest stretch, over the shortest that pays. It bounds the work that a recall throws away.
-constexpr Cycle longest_over_break_even = 2048;
+constexpr Cycle longest_over_break_even = 8192;
 constexpr unsigned most_tries_skipped = 255;
 
 /// Whether `route` leads to a cache to which no component but `core` has a link.
@@ -67,7 +67,7 @@ void RunAhead::enable(PrivateWork& work) {
     code_arrives_at_ = std::max(code_arrives_at_, line.ready);
   });
 
-  break_even_ = 4 + (static_cast<Cycle>(checkpoint_.cost_in_bytes()) / bytes_worth_a_cycle);
+  break_even_ = 3 + (static_cast<Cycle>(checkpoint_.cost_in_bytes()) / bytes_worth_a_cycle);
   length_ = longest_ = break_even_ * longest_over_break_even;
 }
 
