@@ -30,7 +30,7 @@ inline ScheduledThread* QueueDispatcher::take_next() {
 // all have started, and whenever one has ended without resuming another.
 void QueueDispatcher::restart() {
   // Its first call comes before any thread has started.
-  if (sc_core::sc_get_curr_simcontext()->delta_count() != 0) {
+  if (sc_core::sc_delta_count() != 0) {
     has_started_ = true;
     ScheduledThread* const next = take_next();
     if (next == nullptr) return;
