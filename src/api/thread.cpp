@@ -12,12 +12,12 @@
 
 namespace sealsim {
 
-ActingFor::ActingFor(MasterId master) : master_(master) { all_.push_back(this); }
+ActingFor::ActingFor(MasterId master) : master_(master) { living.push_back(this); }
 
-ActingFor::~ActingFor() { std::erase(all_, this); }
+ActingFor::~ActingFor() { std::erase(living, this); }
 
 std::optional<MasterId> ActingFor::find_master() {
-  for (const ActingFor* acting : std::views::reverse(all_)) {
+  for (const ActingFor* acting : std::views::reverse(living)) {
     if (acting->thread_ == sc_core::sc_get_current_process_handle()) return acting->master_;
   }
   return std::nullopt;

@@ -28,12 +28,12 @@ class ActingFor {
   ~ActingFor();
 
   /// The master that the running thread is acting for, if any.
-  static std::optional<MasterId> master() { return all_.empty() ? std::nullopt : find_master(); }
+  static std::optional<MasterId> master() { return living.empty() ? std::nullopt : find_master(); }
 
  private:
   static std::optional<MasterId> find_master();
 
-  static inline std::vector<const ActingFor*> all_;
+  static inline std::vector<const ActingFor*> living;
   sc_core::sc_process_handle thread_ = sc_core::sc_get_current_process_handle();
   MasterId master_;
 };

@@ -28,6 +28,7 @@ void KernelDispatcher::sleep(const ScheduledThread& self, Signal& signal,
     deadline ? sc_core::wait(time_until(*deadline), events) : sc_core::wait(events);
   };
   if (!self.wakes_at_end) return wait_for(signal.event);
+  // NOLINTNEXTLINE(readability-container-size-empty): its empty() is not public
   if (signal.event_or_end.size() == 0) {
     signal.event_or_end |= signal.event;
     signal.event_or_end |= ended_;

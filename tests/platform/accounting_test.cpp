@@ -8,6 +8,7 @@
 #include "config/plugins.hpp"
 #include "platform/several_cores.hpp"
 #include "sealsim/core.hpp"
+#include "sealsim/run_ahead.hpp"
 #include "sealsim/systemc.hpp"
 
 namespace sealsim::test {
@@ -196,6 +197,33 @@ class Forgetful final : public Model, public tlm::tlm_fw_transport_if<> {
  private:
   tlm::tlm_target_socket<32> socket_{"socket"};
 };
+
+Outcome beside_traffic(const Settings& settings, bool may_run_ahead) {
+  Bench bench{"zhang2021", rival + settings, "crc"};
+  bench.options.before_run = [=](Simulation& simulation) {
+    EXPECT_EQ(RunAheadScheduler::of(simulation)->allows_run_ahead(), may_run_ahead);
+  };
+  return simulate(bench);
+}
+
+TEST(KernelOrder, IsKeptForPlugInsAndWriteBuffers) {
+  beside_traffic({}, true);
+  beside_traffic({"dcache.write_buffer.depth=2"}, false);
+  Bench bench{R"({"components": {"m": {"type": "script"}}})"};
+  bench.scripts["m"] = [](Master& m) {
+    EXPECT_FALSE(RunAheadScheduler::of(m.simulation)->allows_run_ahead());
+  };
+  simulate(bench);
+}
+
+TEST(KernelOrder, IsKeptBesideAForeignProcessAndChangesNoResult) {
+  const Outcome alone = beside_traffic({}, true);
+  in_child([&] {
+    const sc_core::sc_clock clock("clock", 333, sc_core::SC_NS);
+    EXPECT_EQ(beside_traffic({}, false).json, alone.json);
+    return "";
+  });
+}
 
 TEST(ImpossibleTimes, AreAnErrorThatNamesTheModel) {
   registry().add<Spoilt>("spoilt", "");

@@ -32,11 +32,15 @@ class Board:
     def __init__(self, seed, folder):
         self.random = random.Random(seed)
         self.parts = {}
-        self.layout = self.pick("harts", "harts", "one bus", "one bus", "apart", "one core")
+        self.layout = self.pick(
+            "harts", "harts", "one bus", "one bus", "apart", "one core"
+        )
         self.arch = "riscv32" if self.layout == "harts" else self.pick(*RAM)
         self.scheme = self.pick("none", "gcm")
         choices = (
-            MARKS_REGIONS * self.one_in(2) + USES_DMA * self.pick(0, 1, 1) + FAULTS * self.one_in(8)
+            MARKS_REGIONS * self.one_in(2)
+            + USES_DMA * self.pick(0, 1, 1)
+            + FAULTS * self.one_in(8)
         )
         self.choices = Path(folder, "choices.bin")
         # The same in either byte order.
@@ -56,7 +60,9 @@ class Board:
         self.config = {"version": 1, "components": self.parts}
         if self.one_in(6):
             self.config["max_instructions"] = self.random.randrange(1000, 20_000)
-        self.config["max_cycles"] = self.random.randrange(3000, 40_000) if self.one_in(6) else 10**6
+        self.config["max_cycles"] = (
+            self.random.randrange(3000, 40_000) if self.one_in(6) else 10**6
+        )
         if self.one_in(6):
             self.parts["cpu"] |= {
                 "warm_up": str(self.random.randrange(1, 5000)),
@@ -89,7 +95,10 @@ class Board:
             "program": str(PROGRAMS / f"neighbour_{arch}_{number}.elf"),
         }
         if arch == "riscv32":
-            core |= {"type": "riscv", "pipeline": self.pick("microcontroller", "six-stage")}
+            core |= {
+                "type": "riscv",
+                "pipeline": self.pick("microcontroller", "six-stage"),
+            }
         else:
             core["store_buffer"] = self.pick(0, 0, 2)
         self.parts["cpu" + suffix] = core
@@ -134,7 +143,10 @@ class Board:
         }
         self.parts["secure" + suffix] = {
             "type": "secure_memory",
-            "scheme": {"extends": self.scheme, "on_alarm": self.pick("halt", "trap", "log")},
+            "scheme": {
+                "extends": self.scheme,
+                "on_alarm": self.pick("halt", "trap", "log"),
+            },
             "size": 2 * MIB,
             "next": "memory" + suffix,
         }
@@ -179,7 +191,9 @@ class Board:
 
     def add_tampering(self):
         """Traffic that overwrites the programs' ciphertext, past the controller."""
-        self.parts["bus"]["targets"].append({"base": CIPHERTEXT, "size": MIB, "to": "pins"})
+        self.parts["bus"]["targets"].append(
+            {"base": CIPHERTEXT, "size": MIB, "to": "pins"}
+        )
         self.parts["pins"] = {"type": "bus", "targets": [{"to": "memory"}]}
         self.parts["secure"]["next"] = "pins"
         self.parts["tamper"] = {
@@ -211,9 +225,15 @@ def result_of(sealsim, config, short_cuts):
 
 
 def differences(first, second, path=""):
-    if isinstance(first, dict) and isinstance(second, dict) and first.keys() == second.keys():
+    if (
+        isinstance(first, dict)
+        and isinstance(second, dict)
+        and first.keys() == second.keys()
+    ):
         return [
-            line for key in first for line in differences(first[key], second[key], f"{path}/{key}")
+            line
+            for key in first
+            for line in differences(first[key], second[key], f"{path}/{key}")
         ]
     return [] if first == second else [f"{path}: {first} and {second}"]
 
@@ -228,12 +248,22 @@ class RunAheadTest(unittest.TestCase):
                 config = Path(folder, "board.json")
                 config.write_text(json.dumps(board.config))
                 in_step = result_of(reference, config, "no-run-ahead")
-                ahead = result_of(SEALSIM, config, "eager-translation" if seed % 2 else "")
+                ahead = result_of(
+                    SEALSIM, config, "eager-translation" if seed % 2 else ""
+                )
                 self.assertFalse(differences(in_step, ahead)[:6], board.layout)
                 seen.add(ahead["stop"])
                 seen |= {name for name, value in ahead["stats"].items() if value}
         # The boards have to go through what can reach a core that is ahead.
-        wanted = {"exit", "limit", "alarm", "fault", "window", "cpu2.interrupts", "dma.copies"}
+        wanted = {
+            "exit",
+            "limit",
+            "alarm",
+            "fault",
+            "window",
+            "cpu2.interrupts",
+            "dma.copies",
+        }
         self.assertEqual(wanted - seen, set())
 
 
