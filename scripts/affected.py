@@ -43,6 +43,8 @@ class SourceTree:
         return found
 
     def tests_for(self, changed: Path) -> set[Path]:
+        if changed.parts[0] == "python":
+            return self.tests_named({"python"})
         if str(changed).startswith(OUTSIDE_THE_PRODUCT):
             return self.tests_named({changed.parent.name}) & self.scripts
         users = self.users_of(changed)

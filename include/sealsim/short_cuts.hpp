@@ -5,7 +5,8 @@
 namespace sealsim {
 
 struct ShortCuts {
-  /// A core runs whole instructions at a known cost, instead of stepping its pipeline.
+  /// A core runs whole instructions at a known cost, instead of stepping its pipeline. The secure
+  /// memory controller takes a shorter way for the commonest miss, and remembers digests.
   bool fast_paths = true;
   /// Code that runs often is translated to the host's.
   bool translation = true;

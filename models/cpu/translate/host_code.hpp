@@ -43,8 +43,8 @@ class RecentBlocks {
 
 class HostCode {
  public:
-  /// A jump to a block that was not translated when the jump was. Null for any other exit.
-  using OpenLink = void*;
+  /// A jump that does not lead to its block yet. Other exits give a null pointer in place of one.
+  struct OpenLink;
 
   /// Null if this host has no translator, or grants no executable memory.
   static std::unique_ptr<HostCode> make(const CoreLayout& core, const RecentBlocks& recent);
@@ -58,8 +58,8 @@ class HostCode {
   virtual EntryPoint add(Position start, const Block& block) = 0;
   virtual void clear() = 0;
   /// Runs from `stop.now` on, adding to `stop.tally`, and updates the rest of `stop`.
-  virtual OpenLink run(EntryPoint entry, Cycle limit, Stop& stop) = 0;
-  virtual void link(OpenLink jump, EntryPoint target) = 0;
+  virtual OpenLink* run(EntryPoint entry, Cycle limit, Stop& stop) = 0;
+  virtual void link(OpenLink* jump, EntryPoint target) = 0;
 };
 
 }  // namespace sealsim::translate

@@ -22,7 +22,7 @@ Translator::Translator(CoreLayout core, Describe describe)
       lines_(is_on_ ? core_.fetch_cache : nullptr),
       visits_(RecentBlocks::count) {}
 
-const Stop& Translator::run_on(HostCode::OpenLink link, Cycle limit) {
+const Stop& Translator::run_on(HostCode::OpenLink* link, Cycle limit) {
   if (is_stale_ || lines_.is_stale()) [[unlikely]] {
     start_afresh();
     link = nullptr;

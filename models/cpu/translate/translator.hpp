@@ -42,7 +42,7 @@ class Translator {
       stop_.reason = Reason::cold;
       return run_on(nullptr, limit);
     }
-    const HostCode::OpenLink link = host_->run(entry, limit, stop_);
+    HostCode::OpenLink* const link = host_->run(entry, limit, stop_);
     return stop_.reason == Reason::cold ? run_on(link, limit) : stop_;
   }
 
@@ -66,7 +66,7 @@ class Translator {
     return slot.position == position ? slot.entry : nullptr;
   }
   /// Goes on from `stop_`, which `link` leads to, for as long as there are blocks or can be.
-  const Stop& run_on(HostCode::OpenLink link, Cycle limit);
+  const Stop& run_on(HostCode::OpenLink* link, Cycle limit);
   /// Null if the code is not worth translating yet, or cannot be.
   EntryPoint find_or_translate(Position position);
   EntryPoint translate(Position position);

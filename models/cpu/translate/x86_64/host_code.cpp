@@ -69,18 +69,18 @@ class Code final : public HostCode {
     frame_.stretch_events.clear();
   }
 
-  OpenLink run(EntryPoint entry, Cycle limit, Stop& stop) override {
+  OpenLink* run(EntryPoint entry, Cycle limit, Stop& stop) override {
     frame_.limit = limit;
     const ExitRecord& exit = *enter_(entry, &stop);
     stop.at = exit.to;
     if (exit.is_indirect) stop.at.pc = frame_.indirect_pc;
     stop.reason = exit.reason;
-    return exit.link;
+    return reinterpret_cast<OpenLink*>(exit.link);
   }
 
-  void link(OpenLink jump, EntryPoint target) override {
+  void link(OpenLink* jump, EntryPoint target) override {
     const auto distance = static_cast<std::int32_t>(address_of(target) - address_of(jump));
-    std::memcpy(static_cast<std::uint8_t*>(jump) - sizeof distance, &distance, sizeof distance);
+    std::memcpy(reinterpret_cast<std::uint8_t*>(jump) - sizeof distance, &distance, sizeof distance);
   }
 
  private:
