@@ -17,6 +17,8 @@ SEALSIM = sys.argv.pop(1)
 PROGRAMS = Path(sys.argv.pop(1)).absolute()
 FIRST_SEED = int(os.environ.get("SEALSIM_FUZZ_SEED", "0"))
 BOARDS = 40 * int(os.environ.get("SEALSIM_FUZZ_SCALE", "1"))
+# An OR1200 takes an alarm in the bubble after a branch, and its message names that pc.
+RARE_SEEDS = [1381]
 
 MIB = 1 << 20
 RAM = {"or1k": 0, "riscv32": 0x8000_0000}
@@ -242,12 +244,13 @@ class RunAheadTest(unittest.TestCase):
     def test_changes_no_result(self):
         reference = os.environ.get("SEALSIM_REFERENCE", SEALSIM)
         seen = set()
-        for seed in range(FIRST_SEED, FIRST_SEED + BOARDS):
+        for seed in [*range(FIRST_SEED, FIRST_SEED + BOARDS), *RARE_SEEDS]:
             with self.subTest(seed=seed), tempfile.TemporaryDirectory() as folder:
                 board = Board(seed, folder)
                 config = Path(folder, "board.json")
                 config.write_text(json.dumps(board.config))
-                in_step = result_of(reference, config, "no-run-ahead")
+                slow_way = "no-run-ahead" if seed % 4 < 2 else "no-fast-paths"
+                in_step = result_of(reference, config, slow_way)
                 ahead = result_of(
                     SEALSIM, config, "eager-translation" if seed % 2 else ""
                 )

@@ -167,6 +167,7 @@ bool InstructionStepper::is_place_for_fast_path() const {
   follows_taken_branch_ = end.target != nullptr;
   if (follows_taken_branch_) {
     branch_ = {execute_->pc - 4, end.target->pc};
+    branch_bubble_.pc = end.target->pc;
     decode_ = &branch_bubble_;
     wanted_ = end.target;
   } else {
@@ -255,6 +256,7 @@ bool InstructionStepper::step_branch() {
     fetch_next<variant>();
   } else {
     if (turns_now) receive_word();
+    branch_bubble_.pc = target;
     advance(turns_now ? &branch_bubble_ : take_word());
     if (!turns_now) turn_to(target);
     branch_ = {pc, target};
