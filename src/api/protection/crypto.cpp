@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "api/protection/x86_crypto.hpp"
+#include "api/protection/x86_sha1.hpp"
 
 namespace sealsim::protection {
 namespace {
@@ -68,6 +69,22 @@ auto kernel_for(std::size_t rounds) {
   if (rounds == 10) return &run_blocks<10, Encrypts>;
   return rounds == 12 ? &run_blocks<12, Encrypts> : &run_blocks<14, Encrypts>;
 }
+
+/// GHASH of whole blocks and their lengths. The higher powers of `key` lie before it.
+[[SEALSIM_X86_CRYPTO, gnu::always_inline]] inline __m128i short_ghash(ByteView blocks,
+                                                                      bool clears_last_word,
+                                                                      const std::uint64_t* key) {
+  const std::size_t count = blocks.size() / block_bytes;
+  x86::ProductSum sum;
+  sum.add_lengths(blocks.size(), key);
+#pragma GCC unroll 3
+  for (std::size_t i = 0; i + 1 < count; ++i) {
+    sum.add(x86::load(&blocks[i * block_bytes]), key - (2 * (count - i)));
+  }
+  const __m128i last = x86::load(blocks.last(block_bytes).data());
+  sum.add(clears_last_word ? _mm_move_epi64(last) : last, key - 2);
+  return sum.reduced();
+}
 #endif
 
 /// A message in SHA-1's and SHA-256's blocks of 64 bytes. OpenSSL can pad and buffer it too, but
@@ -86,8 +103,11 @@ void for_each_padded_block(std::initializer_list<ByteView> pieces, Compress comp
       compress(ByteView(buffer));
       buffer = {};
     }
-    std::ranges::copy(piece, &buffer[held]);
-    held += piece.size();
+    // A piece is often freshly stored, and memcpy's wide loads would have to wait for that.
+    for (; piece.size() >= 8; piece = piece.subspan(8), held += 8) {
+      std::memcpy(&buffer[held], piece.data(), 8);
+    }
+    for (const std::uint8_t byte : piece) buffer[held++] = byte;
   }
   buffer[held++] = 0x80;
   if (held + sizeof length > buffer.size()) {
@@ -171,16 +191,11 @@ Gmac::Gmac(ByteView key, CryptoMethod method)
                                              ByteView blocks, bool clears_last_word) const {
   const Block first = counter_block(address, counter, 1);
   const __m128i mask = x86::aes<10, true>(aes_.encryption_.round_keys.data(), x86::load(&first));
-  const std::uint64_t* power =
-      &ghash_.powers_[2 * (Ghash::batch - 1 - (blocks.size() / block_bytes))];
-  const std::uint8_t* const last = blocks.last(block_bytes).data();
-  x86::ProductSum sum;
-  sum.add_lengths(blocks.size(), &ghash_.powers_[2 * (Ghash::batch - 1)]);
-  for (const std::uint8_t* next = blocks.data(); next != last; next += block_bytes, power += 2) {
-    sum.add(x86::load(next), power);
-  }
-  sum.add(clears_last_word ? _mm_move_epi64(x86::load(last)) : x86::load(last), power);
-  return std::bit_cast<Block>(sum.reduced() ^ mask);
+  const std::uint64_t* const key = &ghash_.powers_[2 * (Ghash::batch - 1)];
+  // With the usual size as a constant, the compiler leaves no loop.
+  const __m128i sum = blocks.size() == 64 ? short_ghash(blocks.first(64), clears_last_word, key)
+                                          : short_ghash(blocks, clears_last_word, key);
+  return std::bit_cast<Block>(sum ^ mask);
 }
 #else
 Block Gmac::short_tag(std::uint64_t, std::uint64_t, ByteView, bool) const {
@@ -209,6 +224,13 @@ Block Gmac::tag_of_any_length(std::uint64_t address, std::uint64_t counter, Byte
 }
 
 std::array<std::uint8_t, 20> sha1(std::initializer_list<ByteView> pieces) {
+#ifdef __x86_64__
+  if (x86::has_sha()) {
+    x86::Sha1 hash;
+    for_each_padded_block(pieces, [&](ByteView blocks) { hash.compress(blocks); });
+    return hash.digest();
+  }
+#endif
   SHA_CTX context;
   SHA1_Init(&context);
   for_each_padded_block(
