@@ -4,11 +4,13 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <unordered_map>
 #include <vector>
 
 #include "sealsim/copy_burst.hpp"
+#include "sealsim/host_prefetch.hpp"
 #include "sealsim/transfer.hpp"
 #include "sealsim/types.hpp"
 
@@ -40,6 +42,10 @@ class SparseBytes {
       write(request.address, request.data);
     }
   }
+  /// Starts to bring the byte at `address` into the host's cache, if it is quick to find.
+  void prefetch(Address address) const {
+    if (const std::uint8_t* byte = mapped(address, 1)) prefetch_byte(byte);
+  }
 
  private:
   static constexpr std::size_t page_bytes = 4096;
@@ -47,14 +53,32 @@ class SparseBytes {
 
   /// A page that is seldom written holds only its written chunks, so that scattered writes to a
   /// huge memory do not cost a page each. It becomes whole once it has a quarter of them.
-  struct Page {
-    std::uint64_t chunks = 0;  ///< A bit for each that is in `bytes`, where they lie in order.
-    std::vector<std::uint8_t> bytes;
+  class Page {
+   public:
+    static constexpr std::uint64_t all_chunks = ~std::uint64_t{0};
 
-    [[nodiscard]] bool is_whole() const { return bytes.size() == page_bytes; }
+    Page() = default;
+    /// Has room for `chunks`, which include those of `other`. The new ones are `blank`.
+    Page(const Page& other, std::uint64_t chunks, std::uint8_t blank);
+    Page(const Page& other) : Page(other, other.chunks_, 0) {}
+    Page& operator=(const Page& other) { return *this = Page(other); }
+    Page(Page&&) noexcept = default;
+    Page& operator=(Page&&) noexcept = default;
+    ~Page() = default;
+
+    /// A bit for each chunk that it holds.
+    [[nodiscard]] std::uint64_t chunks() const { return chunks_; }
+    [[nodiscard]] bool is_whole() const { return chunks_ == all_chunks; }
     [[nodiscard]] bool holds(std::size_t offset) const;
-    /// Where `offset` is in `bytes`, or would be.
-    [[nodiscard]] std::size_t position_of(std::size_t offset) const;
+    /// The byte at `offset`, which it holds. The chunks lie in order.
+    [[nodiscard]] std::uint8_t* at(std::size_t offset) const;
+
+   private:
+    static std::size_t bytes_in(std::uint64_t chunks);
+
+    std::uint64_t chunks_ = 0;
+    // NOLINTNEXTLINE(*-avoid-c-arrays): a vector would add a quarter to a page of one chunk.
+    std::unique_ptr<std::uint8_t[]> storage_;
   };
   struct Recent {
     Address number = ~Address{0};
@@ -97,7 +121,7 @@ class SparseBytes {
   void write_pages(Address address, std::span<const std::uint8_t> from);
   [[nodiscard]] Page* find(Address number) const;
   void map_if_whole(Address number, Page& page);
-  void make_room(Page& page, std::size_t offset, std::size_t length) const;
+  void make_room(Page& page, Address address, std::size_t length) const;
 
   std::uint8_t blank_;
   mutable std::unordered_map<Address, Page> pages_;

@@ -7,6 +7,7 @@
 
 #include "sealsim/clock_crossing.hpp"
 #include "sealsim/early_release.hpp"
+#include "sealsim/host_prefetch.hpp"
 #include "sealsim/image.hpp"
 #include "sealsim/model.hpp"
 #include "sealsim/pipelining.hpp"
@@ -38,7 +39,7 @@ struct ClockedMemoryParams : MemoryParams {
   }
 };
 
-class Memory : public Model {
+class Memory : public Model, public HostPrefetch {
  public:
   Memory(ModelContext& context, const MemoryParams& params, std::size_t outstanding = 1,
          std::uint8_t blank = 0)
@@ -48,6 +49,9 @@ class Memory : public Model {
     if (!range_.contains(request.range())) return false;
     contents_.access(request);
     return true;
+  }
+  void prefetch_on_host(std::span<const Address> addresses) const final {
+    for (const Address address : addresses) contents_.prefetch(address);
   }
 
  protected:

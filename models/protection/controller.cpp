@@ -258,6 +258,12 @@ std::optional<Content> Controller::identify(Address off_chip) const {
   return std::nullopt;
 }
 
+void Controller::note_private_memory() {
+  for (const auto& region : regions_) {
+    if (region) region->note_private_memory();
+  }
+}
+
 void Controller::materialise(AddressRange off_chip) {
   for (const auto& region : regions_) {
     if (region) region->materialise(off_chip);

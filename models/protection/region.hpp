@@ -16,6 +16,7 @@ class Region {
   Response transport(const Request& request) { return timed_.serve(request); }
   bool debug_transport(const Request& request);
   void materialise(AddressRange off_chip) { state_.materialise(off_chip); }
+  void note_private_memory() { state_.note_private_memory(); }
 
  private:
   /// A debug access may come in the middle of a timed one, so each kind has schedules of its own.

@@ -56,8 +56,10 @@ class SecureMemory final : public Model,
 
   void start() override {
     end_loading();
+    if (may_bypass_) note_private_memory();
     report_to(simulation().observers(), name());
     next_release_ = EarlyRelease::of(simulation(), params_.next.value());
+    send_hints_to(dynamic_cast<const HostPrefetch*>(simulation().find(params_.next.value())));
     connect_side_lane(SideLane::of(simulation(), params_.next.value()));
   }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "sealsim/copy_burst.hpp"
+
 namespace sealsim::protection {
 namespace {
 
@@ -67,7 +69,7 @@ void Codec::make_leaf(const Unit& unit, ByteSpan leaf) const {
     std::ranges::fill(leaf, 0);
     return;
   }
-  std::ranges::copy(unit.ciphertext, leaf.begin());
+  copy_burst(leaf.data(), unit.ciphertext.data(), unit.ciphertext.size());
   for (std::size_t i = 0; i < shape_->counters_per_unit; ++i) {
     put_big_endian<8>(&leaf[unit.ciphertext.size() + (8 * i)], unit.counters[i]);
   }

@@ -25,6 +25,11 @@ class NamedPart {
 
   explicit operator bool() const { return part_ != nullptr; }
   [[nodiscard]] const std::string& label() const { return label_; }
+  /// Null unless the part has that interface too.
+  template <class Interface>
+  [[nodiscard]] const Interface* as() const {
+    return dynamic_cast<const Interface*>(part_.get());
+  }
 
   /// Calls `use` with the part. Its own engines and statistics count if `engines` do.
   template <class Use>

@@ -56,18 +56,40 @@ void RegionState::materialise(AddressRange off_chip) {
   }
 }
 
+void RegionState::note_private_memory() {
+  // Sealing twice costs time, so it is left to regions that could fill the host's memory. It gives
+  // the same bytes only under the same key.
+  const bool may_rekey =
+      plan.has_counters() && plan.scheme->freshness->overflow_action() == OverflowAction::rekey;
+  defers_neighbours_ = plan.range().size > 256_MiB && !may_rekey;
+}
+
+std::pair<std::uint64_t, std::uint64_t> RegionState::neighbours_of(std::uint64_t unit) const {
+  const Zone& tags = plan.zones[tag_zone];
+  const std::uint64_t first = unit - tags.slot_of(unit);
+  return {first, std::min(plan.units, first + tags.units_per_item())};
+}
+
+bool RegionState::has_tag(std::uint64_t unit) const {
+  const auto [first, end] = neighbours_of(unit);
+  for (std::uint64_t each = first; each < end; ++each) {
+    if (stored_.test(each)) return true;
+  }
+  return false;
+}
+
 // All units whose tags share a line are sealed together. So that line cannot be in the metadata
 // cache yet, and writing their tags straight to memory leaves no stale copy.
 void RegionState::seal_zeros_around(std::uint64_t unit) {
-  const Zone& tags = plan.zones[tag_zone];
-  const std::uint64_t first = unit - tags.slot_of(unit);
-  const std::uint64_t end = std::min(plan.units, first + tags.units_per_item());
-  for (std::uint64_t each = first; each < end; ++each) seal_zeros(each);
+  if (defers_neighbours_ && has_tag(unit)) return seal_zeros(unit, true, false);
+  const auto [first, end] = neighbours_of(unit);
+  for (std::uint64_t each = first; each < end; ++each) {
+    seal_zeros(each, each == unit || !defers_neighbours_, true);
+  }
 }
 
 // A unit is sealed before its counters first change, so they are still zeros.
-void RegionState::seal_zeros(std::uint64_t unit) {
-  sealed_.set(unit);
+void RegionState::seal_zeros(std::uint64_t unit, bool stores_data, bool stores_tag) {
   UnitBuffer buffer(plan, plan.range_of(unit), idle_engines_);
   std::ranges::fill(buffer.counters, 0);
   std::ranges::fill(buffer.unit.plaintext, 0);
@@ -76,14 +98,17 @@ void RegionState::seal_zeros(std::uint64_t unit) {
   const ByteSpan tag(&stored[plan.shape.stored_bytes], plan.shape.tag_bytes);
   codec.seal(buffer.unit, tag);
 
-  put(plan.stored_at(unit), {stored.data(), plan.shape.stored_bytes + plan.inline_tag_bytes});
+  if (stores_data) {
+    stored_.set(unit);
+    put(plan.stored_at(unit), {stored.data(), plan.shape.stored_bytes + plan.inline_tag_bytes});
+  }
   const Zone& tags = plan.zones[tag_zone];
-  if (tags.is_off_chip()) {
+  if (stores_tag && tags.is_off_chip()) {
     put(tags.base + (unit * plan.tag_stride), tag);
-  } else if (tags.exists()) {
+  } else if (stores_tag && tags.exists()) {
     std::ranges::copy(tag, on_chip(tag_zone, unit).begin());
   }
-  if (plan.parity.size != 0) {
+  if (stores_data && plan.parity.size != 0) {
     std::array<std::uint8_t, parity_bytes> parity;
     make_parity(buffer.unit.ciphertext, tag, parity);
     put(plan.parity.base + (unit * parity_bytes), parity);

@@ -5,6 +5,7 @@
 
 #include <optional>
 #include <set>
+#include <utility>
 #include <vector>
 
 #include "protection/codec/codec.hpp"
@@ -19,9 +20,12 @@ class RegionState {
   RegionState(const RegionPlan& region_plan, Target& memory, Engines& idle_engines,
               PartResources& part_resources);
 
+  /// Says that only the controller can see its memory, so a unit need not be there before its use.
+  void note_private_memory();
+
   /// Seals the unit, and those whose tags come on chip with its own, unless they are sealed.
   void materialise_unit(std::uint64_t unit) {
-    if (!sealed_.test(unit)) seal_zeros_around(unit);
+    if (!stored_.test(unit)) seal_zeros_around(unit);
   }
   /// Gives an off-chip block of counters or a tree node its first value, unless it has it.
   void materialise_item(std::size_t zone, std::uint64_t index) {
@@ -29,7 +33,9 @@ class RegionState {
   }
   /// Both, for all that the region keeps in a range of off-chip addresses.
   void materialise(AddressRange off_chip);
-  [[nodiscard]] bool is_materialised(std::uint64_t unit) { return sealed_.test(unit); }
+  [[nodiscard]] bool is_materialised(std::uint64_t unit) const {
+    return stored_.test(unit) || (defers_neighbours_ && has_tag(unit));
+  }
 
   [[nodiscard]] bool is_lost(std::size_t zone, std::uint64_t index) const {
     return !lost_lines.empty() && lost_lines.contains({zone, index});
@@ -73,13 +79,18 @@ class RegionState {
   };
 
   void seal_zeros_around(std::uint64_t unit);
-  void seal_zeros(std::uint64_t unit);
+  void seal_zeros(std::uint64_t unit, bool stores_data, bool stores_tag);
+  /// The first and the end of the units whose tags share a line with that of `unit`.
+  [[nodiscard]] std::pair<std::uint64_t, std::uint64_t> neighbours_of(std::uint64_t unit) const;
+  [[nodiscard]] bool has_tag(std::uint64_t unit) const;
   void initialise(std::size_t zone, std::uint64_t index);
   void put(Address address, ByteSpan bytes);
 
   Target& memory_;
   Engines& idle_engines_;
-  SparseBits sealed_;
+  SparseBits stored_;  ///< The units whose ciphertext is in memory.
+  /// Of a unit's neighbours only the tags are stored. Each is sealed again when it is first used.
+  bool defers_neighbours_ = false;
   std::vector<ZoneState> zones_;
 };
 

@@ -12,13 +12,19 @@ namespace sealsim::protection {
 inline bool same_bytes(ByteView bytes, const std::uint8_t* other) {
   std::uint64_t difference = 0;
   std::size_t at = 0;
-  for (; at + sizeof difference <= bytes.size(); at += sizeof difference) {
+  const auto compare_word = [&] {
     std::uint64_t left = 0;
     std::uint64_t right = 0;
     std::memcpy(&left, &bytes[at], sizeof left);
     std::memcpy(&right, other + at, sizeof right);
     difference |= left ^ right;
+    at += sizeof difference;
+  };
+  while (at + (8 * sizeof difference) <= bytes.size()) {
+#pragma GCC unroll 8
+    for (int word = 0; word < 8; ++word) compare_word();
   }
+  while (at + sizeof difference <= bytes.size()) compare_word();
   for (; at < bytes.size(); ++at) difference |= static_cast<std::uint64_t>(bytes[at] ^ other[at]);
   return difference == 0;
 }

@@ -22,28 +22,35 @@ void LineCache::drop_if_clean(Address address) {
   if (Line* line = peek(address); line != nullptr && !line->dirty) displace(*line);
 }
 
-void LineCache::move_to_buffer(Line& line) {
-  displaced_.push_back(line);
-  if (spare_bytes_.empty()) spare_bytes_.push_back(more_bytes_.emplace_back().data());
-  line.bytes = spare_bytes_.back();
+inline std::uint8_t* LineCache::take_spare_bytes() {
+  if (spare_bytes_.empty()) return more_bytes_.emplace_back().data();
+  std::uint8_t* const bytes = spare_bytes_.back();
   spare_bytes_.pop_back();
+  return bytes;
 }
 
+void LineCache::grow_buffer() { buffer_.push_back({.bytes = take_spare_bytes()}); }
+
 void LineCache::displace(Line& line) {
-  if (line.dirty) move_to_buffer(line);
+  if (line.dirty) buffer_if_dirty(line);
   line = {.bytes = line.bytes};
 }
 
 Cycle LineCache::drain(Cycle at) {
   Cycle done = at;
-  while (!displaced_.empty()) {
+  while (displaced_count_ != 0) {
     // Lowest level first, so that a parent that waits here too is written only once.
-    const auto next = displaced_.begin() + first_with_least(displaced_, &Line::zone);
-    const Line leaving = *next;
-    displaced_.erase(next);
+    Least first;
+    for (const Line& line : displaced()) first.add((std::uint64_t{line.zone} << 32U) | line.turn);
+    const Line leaving = buffer_[first.position()];
+    Line& last = buffer_[--displaced_count_];
+    buffer_[first.position()] = last;
+    last.bytes = take_spare_bytes();
     done = std::max(done, leaving.owner->write_back(leaving, at));
     spare_bytes_.push_back(leaving.bytes);
   }
+  displaced_filter_ = 0;
+  turns_ = 0;
   return done;
 }
 

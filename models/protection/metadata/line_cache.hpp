@@ -9,12 +9,12 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <cstring>
 #include <deque>
 #include <span>
 #include <vector>
 
 #include "protection/params.hpp"
+#include "sealsim/copy_burst.hpp"
 
 namespace sealsim::protection {
 
@@ -28,8 +28,9 @@ struct Line {
   std::uint64_t index = 0;
   Cycle arrived = 0;
   Cycle trusted = 0;
-  std::uint32_t zone = 0;
+  std::uint16_t zone = 0;
   bool dirty = false;
+  std::uint32_t turn = 0;  ///< Counts the order in which displaced lines came to the buffer.
   std::uint64_t last_use = 0;
   std::uint8_t* bytes = nullptr;
 };
@@ -55,9 +56,9 @@ class LineCache {
   Line* peek(Address address) {
     // Stopping at the match would be slower, since the host cannot predict the way.
     Line* found = nullptr;
-    for (Line& line : set_of(address)) found = line.address == address ? &line : found;
-    if (found != nullptr) return found;
-    for (Line& line : displaced_) found = line.address == address ? &line : found;
+    for_each_way(address, [&](Line& line) { found = line.address == address ? &line : found; });
+    if (found != nullptr || (displaced_filter_ & filter_bit(address)) == 0) return found;
+    for (Line& line : displaced()) found = line.address == address ? &line : found;
     return found;
   }
   /// Makes it the most recently used line.
@@ -65,24 +66,25 @@ class LineCache {
   /// Displaces the least recently used line of the set, and returns a clean one with a copy of
   /// `bytes`. The caller fills in the rest.
   Line& insert(Address address, const std::uint8_t* bytes) {
-    const std::span<Line> set = set_of(address);
-    Line& victim = *(set.begin() + first_with_least(set, &Line::last_use));
-    if (victim.dirty) move_to_buffer(victim);
+    Least oldest;
+    for_each_way(address, [&](const Line& line) { oldest.add(line.last_use); });
+    Line& victim = set_of(address)[oldest.position()];
+    buffer_if_dirty(victim);
     victim.address = address;
     victim.dirty = false;
     touch(victim);
-    std::memcpy(victim.bytes, bytes, line_bytes_);
+    copy_burst(victim.bytes, bytes, line_bytes_);
     return victim;
   }
   void drop_if_clean(Address address);
 
   /// Writes displaced lines back once the buffer is full, in the middle of a transfer.
   void relieve(Cycle at) {
-    if (displaced_.size() > buffer_lines) drain(at);
+    if (displaced_count_ > buffer_lines) drain(at);
   }
   /// Writes every displaced line back, at the end of a transfer.
   void settle(Cycle at) {
-    if (!displaced_.empty()) drain(at);
+    if (displaced_count_ != 0) drain(at);
     if (keeps_nothing_) flush(at);
   }
   /// Writes back and forgets every line, and returns the first cycle after that.
@@ -90,22 +92,54 @@ class LineCache {
 
  private:
   static constexpr std::size_t buffer_lines = 16;
+  static constexpr std::size_t usual_ways = 4;
+
+  /// Finds the first of the least keys. Key and position are compared as one number, which leaves
+  /// the host no branch to mispredict.
+  class Least {
+   public:
+    void add(std::uint64_t key) { least_ = std::min(least_, (key << 16U) + added_++); }
+    [[nodiscard]] std::uint16_t position() const { return static_cast<std::uint16_t>(least_); }
+
+   private:
+    std::uint64_t least_ = ~std::uint64_t{0};
+    std::uint64_t added_ = 0;
+  };
 
   [[nodiscard]] std::span<Line> set_of(Address address) {
     return {&lines_[((address >> line_shift_) & set_mask_) * ways_], ways_};
   }
-  /// The position of the first line with the least `key`. Key and position are compared as one
-  /// number, which leaves the host no branch to mispredict.
-  template <class Key>
-  static std::ptrdiff_t first_with_least(std::span<const Line> lines, Key Line::*key) {
-    std::uint64_t least = ~std::uint64_t{0};
-    std::uint64_t position = 0;
-    for (const Line& line : lines)
-      least = std::min(least, (std::uint64_t{line.*key} << 16U) + position++);
-    return static_cast<std::uint16_t>(least);
+  template <class Visit>
+  void for_each_way(Address address, Visit visit) {
+    const std::span<Line> set = set_of(address);
+    if (ways_ == usual_ways) {
+#pragma GCC unroll 4
+      for (Line& line : set.first<usual_ways>()) visit(line);
+    } else {
+      for (Line& line : set) visit(line);
+    }
   }
-  /// Moves a dirty line to the buffer, and gives its place other room for bytes.
-  void move_to_buffer(Line& line);
+  [[nodiscard]] std::uint64_t filter_bit(Address address) const {
+    return std::uint64_t{1} << ((address >> line_shift_) % 64);
+  }
+  [[nodiscard]] std::span<Line> displaced() { return {buffer_.data(), displaced_count_}; }
+  /// Moves a line to the buffer's first free place, and takes that place's room for bytes. A clean
+  /// line leaves the place free. Moving it all the same is quicker than a mispredicted branch.
+  void buffer_if_dirty(Line& line) {
+    if (displaced_count_ == buffer_.size()) [[unlikely]] {
+      grow_buffer();
+    }
+    Line& place = buffer_[displaced_count_];
+    std::uint8_t* const room = place.bytes;
+    place = line;
+    place.turn = turns_;
+    turns_ += static_cast<std::uint32_t>(line.dirty);
+    line.bytes = room;
+    displaced_count_ += static_cast<std::size_t>(line.dirty);
+    displaced_filter_ |= static_cast<std::uint64_t>(line.dirty) * filter_bit(line.address);
+  }
+  void grow_buffer();
+  std::uint8_t* take_spare_bytes();
   void displace(Line& line);
   Cycle drain(Cycle at);
 
@@ -117,7 +151,10 @@ class LineCache {
   std::size_t ways_;
   std::size_t set_mask_;
   std::vector<std::uint8_t> bytes_;
-  std::vector<Line> displaced_;
+  std::vector<Line> buffer_;  ///< The displaced lines, and then free places.
+  std::size_t displaced_count_ = 0;
+  std::uint32_t turns_ = 0;
+  std::uint64_t displaced_filter_ = 0;  ///< Has the `filter_bit` of each displaced line.
   /// A displaced line takes its bytes with it, so there is room for more than `lines_` hold.
   std::deque<std::array<std::uint8_t, max_line_bytes>> more_bytes_;
   std::vector<std::uint8_t*> spare_bytes_;

@@ -7,10 +7,38 @@
 namespace sealsim::protection {
 
 Metadata::Metadata(Datapath& datapath, RegionState& region)
-    : datapath_(datapath), region_(region), plan_(region.plan) {
+    : datapath_(datapath),
+      region_(region),
+      plan_(region.plan),
+      hinted_tree_(region.tree.as<HostPrefetch>()) {
   for (const Zone& zone : plan_.zones) {
     stats_.push_back(zone.place == Place::cached ? &datapath.stats_of(stats_.size()) : nullptr);
   }
+}
+
+void Metadata::prefetch_on_host(std::uint64_t unit) const {
+  if (datapath_.hinted_memory == nullptr) return;
+  // Items that serve more units than this are so few that they stay in the host's cache.
+  constexpr unsigned largest_item_shift = 8;
+  std::array<Address, 8> addresses;
+  std::size_t count = 0;
+  addresses[count++] = plan_.stored_at(unit);
+  for (const Zone& zone : plan_.zones) {
+    if (zone.item_shift > largest_item_shift || count == addresses.size()) break;
+    if (zone.is_off_chip()) addresses[count++] = zone.address_of(zone.item_of(unit));
+  }
+  datapath_.hinted_memory->prefetch_on_host({addresses.data(), count});
+  if (hinted_tree_ == nullptr) return;
+
+  // The tree hears of the child at each of its levels, from the leaf up.
+  count = 0;
+  if (plan_.tree_covers_data) addresses[count++] = plan_.address_of(unit);
+  for (const Zone& zone :
+       std::span(plan_.zones).subspan(plan_.tree_covers_data ? first_tree_zone : counter_zone)) {
+    if (zone.item_shift > largest_item_shift || count == addresses.size()) break;
+    addresses[count++] = zone.address_of(zone.item_of(unit));
+  }
+  hinted_tree_->prefetch_on_host({addresses.data(), count});
 }
 
 inline void Metadata::read(MetadataItem& item) {
@@ -102,7 +130,7 @@ inline Tree::Verdict Metadata::verify(Address address, std::uint64_t index, Byte
   if (datapath_.is_timed()) {
     Line& line = datapath_.cache.insert(address, item.bytes.data());
     line.owner = this;
-    line.zone = static_cast<std::uint32_t>(item.zone);
+    line.zone = static_cast<std::uint16_t>(item.zone);
     line.index = item.index;
     line.arrived = item.arrived;
     line.trusted = item.trusted;
@@ -130,7 +158,7 @@ Cycle Metadata::store(MetadataItem& item, Cycle at) {
 [[gnu::noinline]] void Metadata::write_through(MetadataItem& item, Cycle at) {
   write_back({.address = plan_.zones[item.zone].address_of(item.index),
               .index = item.index,
-              .zone = static_cast<std::uint32_t>(item.zone),
+              .zone = static_cast<std::uint16_t>(item.zone),
               .bytes = item.bytes.data()},
              at);
 }

@@ -8,6 +8,7 @@
 
 #include "protection/codec/region_state.hpp"
 #include "protection/schedule/datapath.hpp"
+#include "sealsim/copy_burst.hpp"
 
 namespace sealsim::protection {
 
@@ -28,7 +29,7 @@ struct MetadataItem {
   void copy_from(const MetadataItem& other) {
     zone = other.zone;
     bytes = {buffer.data(), other.bytes.size()};
-    std::ranges::copy(other.bytes, bytes.begin());
+    copy_burst(bytes.data(), other.bytes.data(), bytes.size());
   }
 };
 
@@ -51,6 +52,9 @@ class Metadata final : public LineOwner {
     ++stats_[zone]->hits;
     return line;
   }
+
+  /// Tells the memory and the tree what opening `unit` is likely to need, to save the host time.
+  void prefetch_on_host(std::uint64_t unit) const;
 
   /// Walks up the tree from a fetched item to the first node on chip, and caches what passes.
   Tree::Verdict confirm(MetadataItem& item) { return confirm(item, false); }
@@ -122,7 +126,8 @@ class Metadata final : public LineOwner {
   Datapath& datapath_;
   RegionState& region_;
   const RegionPlan& plan_;
-  std::vector<ZoneStats*> stats_;  ///< By zone; null for one that is not cached.
+  std::vector<ZoneStats*> stats_;    ///< By zone; null for one that is not cached.
+  const HostPrefetch* hinted_tree_;  ///< Null if the tree takes no hints.
 };
 
 }  // namespace sealsim::protection

@@ -10,6 +10,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "sealsim/host_prefetch.hpp"
 #include "sealsim/types.hpp"
 
 namespace sealsim::protection {
@@ -28,6 +29,15 @@ class SparseTable {
       return {find_or_add(offset), record_bytes_};
     }
     return {&(*pages_[page])[offset % page_bytes], record_bytes_};
+  }
+  /// Starts to bring a record into the host's cache, if it is quick to find.
+  void prefetch(std::uint64_t index) const {
+    const std::uint64_t offset = index << shift_;
+    const std::size_t page = offset / page_bytes;
+    if (page >= pages_.size() || !pages_[page]) return;
+    const std::uint8_t* const record = &(*pages_[page])[offset % page_bytes];
+    prefetch_byte(record);
+    prefetch_byte(record + record_bytes_ - 1);
   }
 
  private:
@@ -61,7 +71,7 @@ class SparseTable {
 /// Bits that start as zeros.
 class SparseBits {
  public:
-  bool test(std::uint64_t index) {
+  [[nodiscard]] bool test(std::uint64_t index) const {
     const std::uint64_t word = index / 64;
     if (word < flat_.size()) return (flat_[word] & mask(index)) != 0;
     return word >= most_flat_words && test_far(index);
@@ -73,7 +83,7 @@ class SparseBits {
       if (word >= flat_.size()) flat_.resize(word + 1);
       flat_[word] |= mask(index);
     } else {
-      far_[index / 8][0] |= static_cast<std::uint8_t>(mask(index % 8));
+      far_[word] |= mask(index);
     }
     return was_set;
   }
@@ -83,12 +93,13 @@ class SparseBits {
   static constexpr std::uint64_t most_flat_words = 256_KiB / 8;
 
   static std::uint64_t mask(std::uint64_t index) { return std::uint64_t{1} << (index % 64); }
-  [[gnu::noinline]] bool test_far(std::uint64_t index) {
-    return (far_[index / 8][0] & mask(index % 8)) != 0;
+  [[nodiscard, gnu::noinline]] bool test_far(std::uint64_t index) const {
+    const auto word = far_.find(index / 64);
+    return word != far_.end() && (word->second & mask(index)) != 0;
   }
 
   std::vector<std::uint64_t> flat_;
-  SparseTable far_{1};
+  std::unordered_map<std::uint64_t, std::uint64_t> far_;
 };
 
 }  // namespace sealsim::protection

@@ -7,6 +7,7 @@
 
 #include "protection/codec/same_bytes.hpp"
 #include "protection/metadata/sparse_table.hpp"
+#include "sealsim/copy_burst.hpp"
 #include "sealsim/protection/crypto.hpp"
 
 namespace sealsim::protection {
@@ -27,24 +28,29 @@ class DigestCache {
 
   [[nodiscard]] bool takes(ByteView message) const { return message.size() == message_bytes_; }
 
-  /// The digest of `message` at `address`, valid until the next call. It calls `hash` if it does
-  /// not have that one.
+  /// The digest of `message` at `address`, valid until the next call. If it does not have that
+  /// one, `hash` has to write it to the address that it is given.
   template <class Hash>
   const std::uint8_t* get(Address address, ByteView message, Hash hash) {
-    std::uint8_t* const entry = entries_[(address >> address_shift_) & index_mask_].data();
+    std::uint8_t* const entry = entries_[index_of(address)].data();
     // An entry starts as zeros, which no inverted address is.
     const Address owner = ~address;
     std::uint8_t* const digest = entry + sizeof owner;
     std::uint8_t* const remembered = entry + header_bytes;
     if (!same_bytes(message, remembered) || std::memcmp(entry, &owner, sizeof owner) != 0) {
-      std::memcpy(digest, hash().data(), sizeof(Digest));
+      hash(digest);
       std::memcpy(entry, &owner, sizeof owner);
-      std::memcpy(remembered, message.data(), message.size());
+      copy_burst(remembered, message.data(), message.size());
     }
     return digest;
   }
+  void prefetch(Address address) const { entries_.prefetch(index_of(address)); }
 
  private:
+  [[nodiscard]] std::uint64_t index_of(Address address) const {
+    return (address >> address_shift_) & index_mask_;
+  }
+
   static constexpr std::size_t header_bytes = sizeof(Address) + sizeof(Digest);
 
   std::size_t message_bytes_;

@@ -9,6 +9,8 @@
 #include "protection/parts/digest_cache.hpp"
 #include "protection/parts/parts.hpp"
 #include "protection/parts/split_trees/mac_tree.hpp"
+#include "sealsim/copy_burst.hpp"
+#include "sealsim/host_prefetch.hpp"
 #include "sealsim/protection/parts.hpp"
 #include "sealsim/short_cuts.hpp"
 
@@ -17,7 +19,7 @@ namespace {
 
 /// A node holds a keyed hash of each child and its address. A child of zeros hashes to zeros by
 /// definition, so an untouched tree needs no setting up; it still pays for the hash.
-class HashTree final : public Tree {
+class HashTree final : public Tree, public HostPrefetch {
  public:
   enum class Hash : std::uint8_t { sha1, sha256 };
 
@@ -52,48 +54,58 @@ class HashTree final : public Tree {
         covers_data_(params.covers == TreeLeaves::data),
         remembers_digests_(short_cuts().fast_paths) {}
 
-  Cycle bind(const Edge& edge) override {
-    std::memcpy(&edge.parent[edge.slot * hash_bytes_], digest(edge), hash_bytes_);
+  [[gnu::flatten]] Cycle bind(const Edge& edge) override {
+    copy_burst(&edge.parent[edge.slot * hash_bytes_], digest(edge), hash_bytes_);
     return time(edge);
   }
-  Verdict verify(const Edge& edge) override {
+  [[gnu::flatten]] Verdict verify(const Edge& edge) override {
     const bool passed =
         same_bytes(edge.parent.subspan(edge.slot * hash_bytes_, hash_bytes_), digest(edge));
     return {time(edge), passed};
   }
+  /// `children` has one for each level, from the leaf up.
+  void prefetch_on_host(std::span<const Address> children) const override {
+    for (std::size_t level = 0; level < std::min(children.size(), digests_.size()); ++level) {
+      if (const auto& cache = digests_[level]) cache->prefetch(children[level]);
+    }
+  }
 
  private:
   using Digest = DigestCache::Digest;
-  /// For each level. A larger one would fall out of the host's own cache, and save no time.
-  static constexpr std::size_t digest_cache_bytes = 512_KiB;
+  /// For each level.
+  static constexpr std::size_t digest_cache_bytes = 4_MiB;
 
   /// The child's digest, valid until the next call.
   const std::uint8_t* digest(const Edge& edge) {
     if (remembers_digests_) {
       if (edge.level >= digests_.size() || !digests_[edge.level]) add_cache_for(edge);
       if (DigestCache& cache = *digests_[edge.level]; cache.takes(edge.child)) {
-        return cache.get(edge.address, edge.child, [&] { return hash(edge); });
+        return cache.get(edge.address, edge.child, [&](std::uint8_t* into) { hash(edge, into); });
       }
     }
-    latest_digest_ = hash(edge);
+    hash(edge, latest_digest_.data());
     return latest_digest_.data();
   }
 
-  void add_cache_for(const Edge& edge) {
+  [[gnu::noinline]] void add_cache_for(const Edge& edge) {
     if (edge.level >= digests_.size()) digests_.resize(edge.level + 1);
     const bool has_units = covers_data_ && edge.level == 0;
     digests_[edge.level].emplace(
         edge.child.size(), has_units ? shape_.unit_bytes : shape_.line_bytes, digest_cache_bytes);
   }
 
-  [[nodiscard]] Digest hash(const Edge& edge) const {
-    Digest digest{};
-    if (std::ranges::all_of(edge.child, [](std::uint8_t byte) { return byte == 0; })) return digest;
+  /// `into` has room for a Digest.
+  [[gnu::noinline]] void hash(const Edge& edge, std::uint8_t* into) const {
     std::array<std::uint8_t, 8> address{};
     put_big_endian<8>(address.data(), edge.address);
-    if (hash_ == Hash::sha256) return sha256({key_, address, edge.child});
-    std::ranges::copy(sha1({key_, address, edge.child}), digest.begin());
-    return digest;
+    const auto put = [into](const auto& digest) { std::memcpy(into, &digest, sizeof digest); };
+    if (std::ranges::all_of(edge.child, [](std::uint8_t byte) { return byte == 0; })) {
+      put(Digest{});
+    } else if (hash_ == Hash::sha256) {
+      put(sha256({key_, address, edge.child}));
+    } else {
+      put(sha1({key_, address, edge.child}));
+    }
   }
 
   /// One operation for every 64 bytes of a line or unit; key, address and counter ride along.

@@ -13,6 +13,7 @@
 #include "protection/environment.hpp"
 #include "protection/metadata/line_cache.hpp"
 #include "protection/schedule/port.hpp"
+#include "sealsim/host_prefetch.hpp"
 #include "sealsim/protection/inspection.hpp"
 
 namespace sealsim::protection {
@@ -72,6 +73,7 @@ class Datapath {
   LineCache& cache;
   Engines engines;
   std::vector<PlaintextObserver*> observers;
+  const HostPrefetch* hinted_memory = nullptr;  ///< Null if the memory takes no hints.
 
   Counter units_read{&stats_, "units_read", "units opened for a read"};
   Counter units_written{&stats_, "units_written", "units sealed for a write"};

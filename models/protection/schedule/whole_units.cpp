@@ -3,9 +3,9 @@
 // all that cannot arise under ScheduleRules::serves_whole_units. ShortCuts::fast_paths switches it
 // off, and tests compare the two ways.
 #include <algorithm>
-#include <cstring>
 
 #include "protection/schedule/read_schedule.hpp"
+#include "sealsim/copy_burst.hpp"
 
 namespace sealsim::protection {
 
@@ -15,6 +15,7 @@ inline BurstReader::CounterTimes BurstReader::fetch_own_counters(UnitBuffer& seg
     read_counters(region_, segment, {line->bytes, plan_.shape.line_bytes});
     return {std::max(looked_up, line->arrived), std::max(looked_up, line->trusted)};
   }
+  metadata_.prefetch_on_host(segment.index);
   metadata_.fetch(own_counters_, counter_zone, segment.index, at);
   read_counters(region_, segment, own_counters_.bytes);
   return {own_counters_.arrived, own_counters_.trusted, own_counters_.unconfirmed};
@@ -140,8 +141,8 @@ inline Checks BurstReader::open_whole_unit(UnitBuffer& segment, Cycle at, Access
     PendingRead read(request, response);
     if (!report(read, segment, checks, {request.range(), behind, release})) return response;
   }
-  std::memcpy(request.data.data(), &unit.plaintext[request.address - unit.address],
-              request.data.size());
+  copy_burst(request.data.data(), &unit.plaintext[request.address - unit.address],
+             request.data.size());
   if (datapath_.is_timed()) datapath_.cache.relieve(at);
   ++datapath_.units_read;
   datapath_.read_latency.add(release - at);

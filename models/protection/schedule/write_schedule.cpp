@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
+
+#include "sealsim/copy_burst.hpp"
 
 namespace sealsim::protection {
 
@@ -60,8 +61,8 @@ void WriteSchedule::write_segment(PendingWrite& write, AddressRange range) {
   } else {
     region_.materialise_unit(segment.index);
   }
-  std::memcpy(segment.plaintext_of(part).data(), &request.data[part.base - request.address],
-              part.size);
+  copy_burst(segment.plaintext_of(part).data(), &request.data[part.base - request.address],
+             part.size);
   unit.plaintext_ready = arrival;
   unit.counters_ready = start;
 

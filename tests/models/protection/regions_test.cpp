@@ -257,5 +257,29 @@ TEST(Refusals, GiveThePlaceAndTheReason) {
     EXPECT_CONTAINS(refusal(scheme, settings), reason);
 }
 
+// Under sgx, eight units share a line of tags.
+TEST(HugeRegion, StoresANeighbourOnlyWhenItIsUsedAndAsASmallRegionWould) {
+  Rig small("sgx");
+  Rig huge("sgx", {}, nullptr, "1GiB");
+  for (Rig* rig : {&small, &huge}) {
+    ASSERT_TRUE(rig->write(0x1040, counting(64)).ok());
+    rig->empty_cache();
+  }
+  Data stored(64);
+  huge.memory.bytes.read(0x1080, stored);
+  EXPECT_EQ(stored, Data(64, 0xee));
+
+  ASSERT_TRUE(huge.read(0x1080, 64).ok());
+  EXPECT_EQ(huge.bytes, Data(64, 0));
+  EXPECT_EQ(huge.debug_read(0x1040, 64), counting(64));
+  EXPECT_EQ(huge.off_chip({0x1000, 256}), small.off_chip({0x1000, 256}));
+  EXPECT_TRUE(huge.alarms.empty());
+
+  // The first use of a unit must not repair its tag.
+  huge.empty_cache();
+  huge.flip(huge.locate(0x1140).tag.base);
+  EXPECT_EQ(huge.read(0x1140, 64).status, Status::rejected);
+}
+
 }  // namespace
 }  // namespace sealsim::test
