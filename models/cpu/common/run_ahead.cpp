@@ -17,12 +17,16 @@ namespace {
 /// returns from its thread there and then, which must not happen while it is ahead.
 constexpr Cycle margin_before_end = 1024;
 
-// These three only weigh host time, and no result depends on them.
+// These only weigh host time, and no result depends on them.
 /// Copying so many bytes takes about as long as a cycle in step with other threads.
 constexpr Cycle bytes_worth_a_cycle = 16384;
 /// The longest stretch, over the shortest that pays. It bounds the work that a recall throws away.
 constexpr Cycle longest_over_break_even = 8192;
-constexpr unsigned most_tries_skipped = 255;
+/// After stretches that did not pay, the core stays in step for at most so many times the cycles
+/// that one has to last.
+constexpr Cycle longest_pause_over_break_even = 32;
+/// Copying a larger data cache would take more time and memory than running ahead can repay.
+constexpr std::uint64_t largest_data_cache = 1_MiB;
 
 /// Whether `route` leads to a cache to which no component but `core` has a link.
 bool has_own_cache(const MemoryRoute& route, const std::string& core, const Wiring& wiring) {
@@ -58,10 +62,13 @@ void RunAhead::enable(PrivateWork& work) {
   const bool is_allowed =
       short_cuts().run_ahead && scheduler_ != nullptr && scheduler_->allows_run_ahead();
   if (!is_allowed || !suits_wiring_ || is_observed()) return;
+  CachePort* const data = core_.data_route.cache;
+  if (data != nullptr && data->lines().size() * data->geometry().line_bytes > largest_data_cache)
+    return;
   work_ = &work;
   core_.include_counts(checkpoint_);
   checkpoint_.include_hits(*core_.fetch_route.cache, false);
-  if (CachePort* const data = core_.data_route.cache) checkpoint_.include_hits(*data, true);
+  if (data != nullptr) checkpoint_.include_hits(*data, true);
   work.include_state(checkpoint_);
   core_.fetch_route.cache->on_line_change([this](const CachePort::Line& line) {
     code_arrives_at_ = std::max(code_arrives_at_, line.ready);
@@ -129,7 +136,8 @@ void RunAhead::learn(Cycle gained, bool was_rolled_back) {
     back_off_ = 0;
   } else {
     tries_to_skip_ = back_off_;
-    back_off_ = std::min((2 * back_off_) + 1, most_tries_skipped);
+    back_off_ = std::min((2 * back_off_) + 1 + (break_even_ / 16),
+                         longest_pause_over_break_even * break_even_);
   }
 }
 

@@ -8,9 +8,8 @@
 namespace sealsim::translate {
 namespace {
 
-/// Translating a block costs about as much as interpreting it so many times.
+/// Most code that has run so often goes on running for long enough to repay its translation.
 constexpr std::uint16_t usual_visits = 200;
-constexpr std::uint16_t most_visits = 30'000;
 
 }  // namespace
 
@@ -34,9 +33,12 @@ const Stop& Translator::run_on(HostCode::OpenLink* link, Cycle limit) {
       break;
     }
     if (core_.is_profiled()) core_.profile->make_room();
+    const Cycle began = stop_.now;
     link = host_->run(entry, limit, stop_);
+    payoff_.note_run(stop_.now - began);
     if (stop_.reason != Reason::cold) break;
   }
+  if (visits_to_translate_ != 0) payoff_.review(stop_.now);
   return stop_;
 }
 
@@ -46,6 +48,7 @@ EntryPoint Translator::find_or_translate(Position position) {
   std::uint16_t& visits = visits_[index];
   if (visits < visits_to_translate_) {
     ++visits;
+    payoff_.note_cold_visit();
     return nullptr;
   }
   const auto found = blocks_.find(position);
@@ -67,6 +70,7 @@ EntryPoint Translator::translate(Position position) {
   if (!is_on_ || is_stale_) return nullptr;
   const std::optional<Block> block = describe_(position);
   if (!block) return nullptr;
+  payoff_.note_translation(block->steps.size());
   const EntryPoint entry = host_->add(position, *block);
   if (entry == nullptr) {
     is_stale_ = true;
@@ -76,7 +80,6 @@ EntryPoint Translator::translate(Position position) {
   return entry;
 }
 
-// Code that keeps changing has to earn each new translation with twice as many visits.
 void Translator::start_afresh() {
   is_stale_ = false;
   lines_.clear();
@@ -86,8 +89,7 @@ void Translator::start_afresh() {
   host_->clear();
   recent_->slots.fill({});
   std::ranges::fill(visits_, 0);
-  visits_to_translate_ =
-      std::min(static_cast<std::uint16_t>(2 * visits_to_translate_), most_visits);
+  payoff_.note_fresh_start();
 }
 
 }  // namespace sealsim::translate

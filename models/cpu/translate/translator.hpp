@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "cpu/translate/host_code.hpp"
+#include "cpu/translate/payoff.hpp"
 #include "cpu/translate/translated_lines.hpp"
 
 namespace sealsim::translate {
@@ -23,10 +24,11 @@ class Translator {
 
   Translator(CoreLayout core, Describe describe);
 
-  /// False if translation is switched off, has turned out not to work on this host, or does not
-  /// suit the profiler.
-  [[nodiscard]] bool is_on() const {
-    return is_on_ && (core_.profile == nullptr || core_.profile->allows_translation());
+  /// Whether to use run() in cycle `now`. Not if translation is switched off, does not work on this
+  /// host, does not suit the profiler, or has not paid lately. Only run() can turn a yes into a no.
+  [[nodiscard]] bool is_on(Cycle now) const {
+    return is_on_ && !payoff_.is_resting(now) &&
+           (core_.profile == nullptr || core_.profile->allows_translation());
   }
 
   /// Runs blocks from `start` in cycle `now`, perhaps none, and stops before `limit`. The result
@@ -43,6 +45,7 @@ class Translator {
       return run_on(nullptr, limit);
     }
     HostCode::OpenLink* const link = host_->run(entry, limit, stop_);
+    payoff_.note_run(stop_.now - now);
     return stop_.reason == Reason::cold ? run_on(link, limit) : stop_;
   }
 
@@ -78,6 +81,7 @@ class Translator {
   bool is_stale_ = false;
   std::uint16_t visits_to_translate_;
   Stop stop_;
+  Payoff payoff_;
   TranslatedLines lines_;
   /// By index in RecentBlocks. Places that share a count are merely translated sooner.
   std::vector<std::uint16_t> visits_;

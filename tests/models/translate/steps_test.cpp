@@ -247,6 +247,25 @@ TEST_F(Steps, JumpsAreNotedAsTheHistoryNotesThem) {
   }));
 }
 
+TEST_F(Steps, TranslationRestsForAWhileIfCodeKeepsChanging) {
+  short_cuts() = {};
+  const auto cycle_of_first_rest = [this](Cycle cycles_in_block) {
+    Exit end = done;
+    end.cycles = cycles_in_block;
+    Translator translator({&near, {}, nullptr, &jumps}, [&](Position) { return Block{{}, end}; });
+    for (Cycle now = 0; now < 1'000'000; ++now) {
+      if (now % 1000 == 0) translator.forget_all();
+      translator.run(start, now, now + 1000);
+      if (translator.is_on(now)) continue;
+      EXPECT_TRUE(translator.is_on(now + 1'000'000'000));
+      return now;
+    }
+    return never;
+  };
+  EXPECT_NE(cycle_of_first_rest(1), never);
+  EXPECT_EQ(cycle_of_first_rest(500), never);
+}
+
 TEST_F(Steps, TranslationStartsAgainWhenItsMemoryIsFull) {
   int translations = 0;
   const Operand sum = variable(far->doublewords[0]);

@@ -44,8 +44,8 @@ FastPath::FastPath(Machine& machine, DecodedCode& code, DataUnit& data)
     return {.now = now, .may_resume = !has_cached_high_};
   if (machine_.profile.is_on()) [[unlikely]]
     machine_.profile.begin(execute.pc, machine_.regs.gpr[stack_pointer_register]);
-  return translator_.is_on() ? run_translated(execute, follows_access, now, deadline)
-                             : run_handlers(code_.at(execute.pc), follows_access, now, deadline);
+  return translator_.is_on(now) ? run_translated(execute, follows_access, now, deadline)
+                                : run_handlers(code_.at(execute.pc), follows_access, now, deadline);
 }
 
 FastPath::End FastPath::run_translated(const Decoded& first, bool follows_access, Cycle now,

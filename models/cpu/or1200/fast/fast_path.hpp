@@ -25,9 +25,10 @@ class FastPath {
   FastPath(Machine& machine, DecodedCode& code, DataUnit& data);
 
   /// It can start this many cycles before the data cache has finished a fill.
-  [[nodiscard]] Cycle longest_data_wait() const {
+  [[nodiscard]] Cycle longest_data_wait(Cycle now) const {
     // The profile would need the address of each access that waits.
-    return translator_.is_on() && !machine_.profile.is_on() ? BlockPosition::longest_data_wait : 0;
+    return translator_.is_on(now) && !machine_.profile.is_on() ? BlockPosition::longest_data_wait
+                                                               : 0;
   }
 
   /// Starts as the step of `execute` begins. The next entry has to be in the decode stage, and the

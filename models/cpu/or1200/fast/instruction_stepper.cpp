@@ -152,9 +152,9 @@ bool InstructionStepper::is_place_for_fast_path() const {
   } else if (!fast_path_is_due_ || schedule_.lookup != now_) {
     return false;
   }
-  return data_cache_free_at_ - now_ <= fast_path_.longest_data_wait() && decode_ == execute_ + 1 &&
-         wanted_ == decode_ + 1 && !branch_ && !data_.has_buffered_stores() &&
-         machine_.tracers.empty();
+  return data_cache_free_at_ - now_ <= fast_path_.longest_data_wait(now_) &&
+         decode_ == execute_ + 1 && wanted_ == decode_ + 1 && !branch_ &&
+         !data_.has_buffered_stores() && machine_.tracers.empty();
 }
 
 [[gnu::noinline]] void InstructionStepper::run_fast_path() {

@@ -81,7 +81,7 @@ void Hart::step(Cycle limit) {
   if (held_ != nullptr || steps_singly_ || core_.interrupt_latency.awaits(pc_))
     return issue_until(now + 1);
   limit = std::min({limit, next_event(), std::max(time_.horizon(), now + 1)});
-  if (limit - now >= TranslatedPath::shortest_run && translated_->is_usable())
+  if (limit - now >= TranslatedPath::shortest_run && translated_->is_usable(now))
     return issue_translated(limit);
   issue_until(limit);
 }

@@ -35,7 +35,7 @@ bool Hart::issue_privately(Cycle limit, FastPath::UntilJump jump) {
 
 Cycle Hart::run_privately(Cycle limit) {
   using enum translate::Reason;
-  if (!translated_->is_usable()) return run_again(limit);
+  if (!translated_->is_usable(time_.now())) return run_again(limit);
   while (time_.now() < limit) {
     const translate::Stop& stop = translated_->run(pc_, time_.now(), limit);
     if (stop.now != time_.now()) charge_translated(stop);

@@ -18,8 +18,8 @@ class TranslatedPath {
   explicit TranslatedPath(FastPath& path);
 
   /// Only the handlers check PMP, and stop for a debugger.
-  [[nodiscard]] bool is_usable() const {
-    return fits_in_tally_ && translator_.is_on() && !path_.checks_pmp &&
+  [[nodiscard]] bool is_usable(Cycle now) const {
+    return fits_in_tally_ && translator_.is_on(now) && !path_.checks_pmp &&
            !path_.core.debug.is_attached();
   }
 

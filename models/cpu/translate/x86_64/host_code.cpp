@@ -27,7 +27,7 @@ namespace x86_64 {
 namespace {
 
 /// The host pays only for the pages that are used. When it is full, translation starts again.
-constexpr std::size_t capacity = 16_MiB;
+constexpr std::size_t capacity = 8_MiB;
 constexpr std::array<x86::Gpq, 6> callee_saved{x86::rbx, x86::rbp, x86::r12,
                                                x86::r13, x86::r14, x86::r15};
 
@@ -80,7 +80,8 @@ class Code final : public HostCode {
 
   void link(OpenLink* jump, EntryPoint target) override {
     const auto distance = static_cast<std::int32_t>(address_of(target) - address_of(jump));
-    std::memcpy(reinterpret_cast<std::uint8_t*>(jump) - sizeof distance, &distance, sizeof distance);
+    std::memcpy(reinterpret_cast<std::uint8_t*>(jump) - sizeof distance, &distance,
+                sizeof distance);
   }
 
  private:

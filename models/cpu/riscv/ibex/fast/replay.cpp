@@ -88,7 +88,8 @@ StateNode* Replay::replay(StateNode* node) {
 template <Replay::Mode mode>
 StateNode* Replay::run_translated(StateNode* node) {
   ReplayContext& context = recorder_.context;
-  if (!translator_->is_on() || context.pmp != nullptr) return replay<mode>(node);
+  if (!translator_->is_on(limit_ - context.cycles_left) || context.pmp != nullptr)
+    return replay<mode>(node);
   for (bool has_left_access = false;;) {
     const Transition* const taken = replay_one<mode>(*node);
     if (taken == nullptr) return node;
