@@ -204,6 +204,17 @@ TEST_P(Translation, ChangesNoResultOnRandomBoards) {
   EXPECT_GT(finished, seeds / 2);
 }
 
+TEST_P(Translation, TheLastAddressMatchesNoEmptyLine) {
+  // The handlers' hint for that address is left on a line that is then emptied.
+  assemble(std::string(with_handler) + R"(
+    li t1, 0x2000; csrs mstatus, t1
+    li a0, 0x80007ff8; lw a1, (a0); lw a1, (a0); cbo.flush (a0)
+    li a0, -1; li s2, 20
+  1:fld f0, (a0); addi s2, s2, -1; bnez s2, 1b)");
+  for (const char* ways : {"dcache.ways=1", "dcache.ways=2"})
+    EXPECT_EQ(compare_all_ways(bench({"dcache.line=8", ways})).stat("cpu.exceptions"), 20);
+}
+
 FOR_BOTH_WIDTHS(Translation);
 
 }  // namespace

@@ -130,9 +130,10 @@ template <Op op, unsigned length>
   const Instruction& in = at->instruction;
   const Address address = path.address_of(in);
   Line& line = *path.hint_for(address);
-  // Keeping the lowest bits makes a misaligned address match no line.
+  // Keeping the lowest bits makes a misaligned address match no line, though the last address of
+  // all could match one that is empty.
   const Address offset = address & path.line_mask & ~Address{access_bytes(op) - 1};
-  if (line.base != address - offset || line.ready > now ||
+  if (line.base != address - offset || address == CachePort::no_line || line.ready > now ||
       (is_store(op) && path.watched.contains(address))) [[unlikely]] {
     if (path.has_coupled) return access_coupled<op, length>(path, at, now, retired, address);
     return look_up(path, at, now, retired, address);

@@ -17,6 +17,9 @@ class TimingStates {
   /// The state in which nothing is pending.
   static constexpr std::uint64_t idle = 0;
 
+  /// Long latencies among unpredictable branches can make more states than are worth translating.
+  [[nodiscard]] bool are_too_many() const { return lists_.size() > 8192; }
+
   [[nodiscard]] std::uint64_t number_of(Scoreboard scoreboard, Cycle now) {
     return take(scoreboard, now);
   }

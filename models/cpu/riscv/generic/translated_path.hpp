@@ -19,8 +19,8 @@ class TranslatedPath {
 
   /// Only the handlers check PMP, and stop for a debugger.
   [[nodiscard]] bool is_usable(Cycle now) const {
-    return fits_in_tally_ && translator_.is_on(now) && !path_.checks_pmp &&
-           !path_.core.debug.is_attached();
+    return fits_in_tally_ && translator_.is_on(now) && !states_.are_too_many() &&
+           !path_.checks_pmp && !path_.core.debug.is_attached();
   }
 
   /// Runs blocks, perhaps none, as Translator::run does. Updates the registers and the scoreboard.

@@ -91,6 +91,11 @@ x86::Mem BlockEmitter::locate_in_cache(const Access& step, const Label& missed) 
   const CachePort::Geometry& geometry = cache.geometry();
   const bool is_direct_mapped = geometry.ways == 1;
   if (is_store(step)) emit_range_test(memory.watched_in_cache, missed);
+  if (step.bytes == geometry.line_bytes) {
+    // The last address of all would otherwise match a line that is empty.
+    code_.test(x86::al, step.bytes - 1);
+    code_.jnz(missed);
+  }
 
   code_.mov(x86::ecx, x86::eax);
   code_.shr(x86::ecx, std::countr_zero(geometry.line_bytes));
