@@ -30,7 +30,7 @@ write_basic_package_version_file(to-install/sealsim-config-version.cmake
   COMPATIBILITY SameMajorVersion)
 install(EXPORT sealsim NAMESPACE sealsim:: FILE sealsim-targets.cmake
   DESTINATION "${package_folder}")
-install(FILES cmake/guest_program.cmake
+install(FILES cmake/guest_program.cmake cmake/verilog.cmake
   "${PROJECT_BINARY_DIR}/to-install/sealsim-config.cmake"
   "${PROJECT_BINARY_DIR}/to-install/sealsim-config-version.cmake"
   DESTINATION "${package_folder}")
@@ -49,5 +49,5 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS "gnuplot-nox | gnuplot")
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS
   gcc-or1k-elf gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf
   cmake g++ libsystemc-dev make pkg-config)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gdb-multiarch, slurm-client")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gdb-multiarch, slurm-client, verilator")
 include(CPack)

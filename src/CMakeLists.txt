@@ -81,6 +81,7 @@ add_subdirectory(paper)
 add_subdirectory(profile)
 add_subdirectory(runner)
 add_subdirectory(sweep)
+add_subdirectory(vectors)
 target_link_libraries(sealsim_study PUBLIC sealsim_internal PRIVATE OpenSSL::Crypto)
 sealsim_precompile_headers(sealsim_study)
 set_source_files_properties(runner/run_key.cpp PROPERTIES
@@ -97,6 +98,7 @@ add_executable(sealsim_cli
   cli/standard_streams.cpp
   cli/study_commands.cpp
   cli/summary.cpp
+  cli/vectors_command.cpp
 )
 target_link_libraries(sealsim_cli PRIVATE sealsim_internal sealsim_study CLI11::CLI11)
 set_target_properties(sealsim_cli PROPERTIES

@@ -1,6 +1,7 @@
 target_sources(sealsim_models PRIVATE
   codec/codec.cpp
   codec/region_state.cpp
+  codec/standalone_codec.cpp
   conformance/conformance.cpp
   conformance/freshness_rules.cpp
   conformance/tree_rules.cpp

@@ -38,6 +38,7 @@ Controller::Controller(const ControllerParams& params, std::vector<RegionPlan> p
       part_resources_(stats),
       pipeline_(params.outstanding) {
   if (ecc_lane_) timed_.port.use_ecc_lane(*ecc_lane_);
+  part_resources_.use_cipher_core(params.aes->core);
   for (const EngineDeclaration* declared : declared_engines(plans_)) {
     const std::string& name = declared->name();
     timed_.watch_engine(name, part_resources_.add_engine(name, (*declared)->spec(clock_hertz)));

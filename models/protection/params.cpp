@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <stdexcept>
+
 namespace sealsim::protection {
 namespace {
 
@@ -20,6 +22,27 @@ void MetadataCacheParams::check() const {
   if (size != 0 && size < line) {
     size.reject(fmt::format("expected 0, or at least one line of {} bytes", line.value()));
   }
+}
+
+void AesEngineParams::check() const {
+  if (!core.chosen()) return;
+  try {
+    if (core->describe().encryption.interval < 1) {
+      throw std::runtime_error("it describes an interval of less than one clock");
+    }
+  } catch (const std::runtime_error& error) {
+    core.reject(error.what());
+  }
+}
+
+EngineSpec AesEngineParams::spec_with_core(std::uint64_t platform_hertz) const {
+  EngineSpec engine = spec(platform_hertz);
+  if (core.chosen()) {
+    const CoreTiming timing = core->describe().encryption;
+    engine.latency = timing.latency;
+    engine.measured_interval = timing.interval;
+  }
+  return engine;
 }
 
 void ControllerParams::check() const { check_key(key); }

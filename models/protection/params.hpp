@@ -12,6 +12,7 @@
 #include "sealsim/pipelining.hpp"
 #include "sealsim/protection/conformance.hpp"
 #include "sealsim/protection/parts.hpp"
+#include "sealsim/protection/unit_codec.hpp"
 #include "sealsim/write_buffer.hpp"
 
 namespace sealsim::protection {
@@ -107,7 +108,17 @@ struct MetadataCacheParams : ParamSet {
   void check() const override;
 };
 
-struct ControllerParams : ModelParams, TestsParts {
+struct AesEngineParams : EngineParams<4, 12> {
+  Part<CipherCore> core{this, "core", "",
+                        "a plug-in's design for each lane, such as one in Verilog, which gives the "
+                        "bytes, the latency and the issue interval"};
+
+  void check() const override;
+  /// What `spec` gives, with the core's timing if there is one.
+  [[nodiscard]] EngineSpec spec_with_core(std::uint64_t platform_hertz) const;
+};
+
+struct ControllerParams : ModelParams, TestsParts, MakesUnitCodecs {
   Link next{this, "next", required, "the off-chip memory"};
   Param<Bytes> size{
       this, "size", 0,
@@ -117,8 +128,8 @@ struct ControllerParams : ModelParams, TestsParts {
   HexBytes key{this, "key", "2b7e151628aed2a6abf7158809cf4f3c",
                "16, 32 or 64 bytes, from which any other key is derived; for XTS, both keys"};
   List<RegionParams> regions{this, "regions", "ranges with their own scheme, key or rights"};
-  Group<EngineParams<4, 12>> aes{this, "aes",
-                                 "the AES engine; an operation is one block under a 128-bit key"};
+  Group<AesEngineParams> aes{this, "aes",
+                             "the AES engine; an operation is one block under a 128-bit key"};
   Group<EngineParams<4, 1>> ghash{this, "ghash", "the GHASH engine; an operation is one product"};
   Group<EngineParams<1, 80>> hash{this, "hash", "the hash engine; an operation is 64 bytes"};
   Group<EngineParams<1, 1>> counters{this, "counters",
@@ -147,6 +158,8 @@ struct ControllerParams : ModelParams, TestsParts {
   void review(Review& review) const override;
   [[nodiscard]] std::vector<RuleResult> test_parts(const Wiring& wiring,
                                                    const std::string& component) const override;
+  [[nodiscard]] std::vector<std::unique_ptr<UnitCodec>> unit_codecs(
+      const Wiring& wiring, const std::string& component) const override;
 };
 
 }  // namespace sealsim::protection

@@ -108,6 +108,24 @@ void refuse_impossible_pads_ahead(const ControllerParams& params, const RegionPl
   }
 }
 
+void refuse_unfit_cipher_core(const Part<CipherCore>& core, const RegionPlan& plan) {
+  if (!core.chosen() || !plan.shape.uses_inverse_aes) return;
+  const auto [key_bytes, encryption, decryption] = core->describe();
+  if (!decryption) {
+    core.reject(
+        fmt::format("it only encrypts, and {} needs the inverse cipher; expected a scheme "
+                    "with a pad, such as gcm",
+                    plan.scheme_name));
+  }
+  if (*decryption != encryption) {
+    core.reject(fmt::format(
+        "its latency and interval are {} and {} to encrypt, but {} and {} to decrypt; {} needs "
+        "both directions, and the engine has one timing for the two",
+        encryption.latency, encryption.interval, decryption->latency, decryption->interval,
+        plan.scheme_name));
+  }
+}
+
 /// The programs' ranges in the controller's addresses.
 struct ProgramMap {
   Ranges code;
@@ -215,6 +233,7 @@ std::vector<RegionPlan> plan_regions(const ControllerParams& params, const Wirin
                           params.metadata_cache->line, plan.scheme_path);
     free = plan.lay_out(free);
     refuse_impossible_pads_ahead(params, plan);
+    refuse_unfit_cipher_core(params.aes->core, plan);
   }
   if (const std::uint64_t extent = wiring.extent(params.next); free > extent || span == 0) {
     params.size.reject(fmt::format(

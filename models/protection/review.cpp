@@ -56,6 +56,19 @@ void add_engine_facts(Review& review, const std::vector<RegionPlan>& plans) {
   }
 }
 
+void review_cipher_core(Review& review, const AesEngineParams& aes) {
+  if (!aes.core.chosen()) return;
+  const auto [latency, interval] = aes.core->describe().encryption;
+  review.facts.push_back({"aes.core.latency_cycles", static_cast<double>(latency), "cycles"});
+  review.facts.push_back({"aes.core.interval_cycles", static_cast<double>(interval), "cycles"});
+  const AesEngineParams defaults;
+  if (aes.latency_cycles == defaults.latency_cycles && !aes.pipelined) return;
+  review.warnings.push_back(
+      fmt::format("aes.latency_cycles and aes.pipelined change no cycle, since the core {} has its "
+                  "own latency of {} and interval of {}",
+                  aes.core.type(), latency, interval));
+}
+
 void warn_of_wide_ecc_lane(Review& review, const std::vector<RegionPlan>& plans) {
   const auto plan = std::ranges::find_if(plans, [](const RegionPlan& each) {
     return each.is_protected() && each.has_tags_in_ecc() &&
@@ -236,6 +249,7 @@ void ControllerParams::review(Review& review) const {
   if (write_buffer->depth != 0) PortThread::check_wiring(review, write_buffer->depth);
   add_storage_facts(review, plans, metadata_cache->size);
   add_engine_facts(review, plans);
+  review_cipher_core(review, *aes);
   warn_of_weaknesses(review, plans);
   warn_of_wide_ecc_lane(review, plans);
   warn_of_shared_keys(review, plans);

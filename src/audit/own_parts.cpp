@@ -45,6 +45,11 @@ OwnParts::OwnParts(const Region& region, const ParamSet& scheme, ByteView key)
       resources_.add_engine(engine->name(), (*engine)->spec());
     }
   }
+  for (const ParamBase* param : flatten(*region.subject().component().params)) {
+    if (const auto* core = dynamic_cast<const Part<CipherCore>*>(param)) {
+      resources_.use_cipher_core(*core);
+    }
+  }
   find(cipher_, scheme);
   find(authenticator_, scheme);
   // A read-only region drops its counters, and a tree over them.

@@ -16,6 +16,7 @@
 #include "cli/standard_streams.hpp"
 #include "cli/study_commands.hpp"
 #include "cli/systemc_main.hpp"
+#include "cli/vectors_command.hpp"
 #include "platform/result_json.hpp"
 #include "platform/vcd_writer.hpp"
 #include "runner/signals.hpp"
@@ -218,6 +219,34 @@ void add_conform(CLI::App& app, Action& action) {
   on_use(command, action, arguments, conform_command);
 }
 
+void add_vectors(CLI::App& app, Action& action) {
+  CLI::App& command = add_command(app, "vectors", "Export a scheme's test vectors, for an RTL team",
+                                  "vectors zhang2021 --set secure.scheme=gcm --out vectors");
+  const auto arguments = std::make_shared<VectorsArguments>();
+  vectors::VectorOptions& options = arguments->options;
+  command
+      .add_option("CONFIG", arguments->config.config, "A config file, or a shipped config's name")
+      ->required();
+  add_set_option(command, arguments->config.assignments);
+  add_plugin_option(command, arguments->config.plugins);
+  command.add_option("--out", arguments->out, "The folder for the files")
+      ->type_name("DIR")
+      ->capture_default_str();
+  command.add_option("--count", options.random_count, "Random vectors, after the edge cases")
+      ->type_name("N")
+      ->capture_default_str()
+      ->check(CLI::Range(0, 100'000));
+  command.add_option("--seed", options.seed, "For every random choice")
+      ->type_name("N")
+      ->capture_default_str()
+      ->check(CLI::NonNegativeNumber.description(""));
+  command.add_option("--controller", options.controller, "Which controller, if there are several")
+      ->type_name("NAME");
+  command.add_option("--region", options.region, "Which of its regions, by an address in it")
+      ->type_name("ADDRESS");
+  on_use(command, action, arguments, vectors_command);
+}
+
 void add_models(CLI::App& app, Action& action) {
   CLI::App& command = add_command(
       app, "models", "List models and schemes, or one's parameters, ports and statistics",
@@ -315,6 +344,7 @@ int dispatch(int argc, char** argv) {
   add_studies(app, action);
   add_audit(app, action);
   add_conform(app, action);
+  add_vectors(app, action);
   try {
     if (argc > 1 && std::string_view(argv[1]) == "help") {
       app.parse(fmt::format("{} --help", argc > 2 ? argv[2] : ""));

@@ -329,6 +329,9 @@ const Entry& find_entry(const Registry& registry, std::string_view family, const
                         std::string_view path) {
   const Entry* entry = registry.find(family, lowercase(trim(type.text)));
   if (entry == nullptr) entry = registry.find(family, type.text);
+  if (entry == nullptr && registry.names(family).empty()) {
+    type.reject(path, fmt::format("no {} is built in: expected its plug-in to be loaded", family));
+  }
   if (entry == nullptr) {
     type.reject(path, fmt::format("no such {}: {}", family,
                                   expected_one_of(type.text, registry.names(family))));

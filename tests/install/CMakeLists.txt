@@ -5,5 +5,6 @@ set_tests_properties(install.examples_build_and_run PROPERTIES LABELS install RE
 
 # Never built here: it gives the linter the examples' compile commands.
 file(GLOB example_sources "${PROJECT_SOURCE_DIR}/examples/*/*.cpp")
+list(FILTER example_sources EXCLUDE REGEX "/examples/verilog/")  # See tests/verilog.
 add_library(example_sources OBJECT EXCLUDE_FROM_ALL ${example_sources})
 target_link_libraries(example_sources PRIVATE sealsim)

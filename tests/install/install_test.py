@@ -4,6 +4,7 @@ Usage: install_test.py BUILD_FOLDER [unittest arguments]
 """
 
 import csv
+import hashlib
 import json
 import shutil
 import subprocess
@@ -154,6 +155,17 @@ class Installed(unittest.TestCase):
             }
         self.assertIn(("gcm", "detected"), outcomes)
         self.assertIn(("none", "missed-crash"), outcomes)
+
+    def test_a_plugins_part_gives_test_vectors_and_its_key(self) -> None:
+        self.sealsim("vectors", "examples/protection_part/platform.json", "--out", "v")
+        export = json.loads((self.root / "v/vectors.json").read_text())
+        (key,) = (k["key"] for k in export["keys"] if k["purpose"] == "keyed-hash")
+        self.assertGreater(len(export["vectors"]), 100)
+        for vector in export["vectors"]:
+            position = [vector["address"], *vector["counters"]]
+            header = "".join(f"{int(number, 16):016x}" for number in position)
+            digest = hashlib.sha256(bytes.fromhex(key + header + vector["ciphertext"]))
+            self.assertEqual(digest.hexdigest()[:16] == vector["tag"], vector["passes"])
 
     def test_another_api_version_is_refused(self) -> None:
         other = shutil.copytree(self.prefix, self.root / "other")

@@ -14,7 +14,7 @@ LAYERS = [
     {"debug"},
     {"runner"},
     {"audit"},
-    {"sweep", "paper", "campaign"},
+    {"sweep", "paper", "campaign", "vectors"},
     {"report"},
     {"profile"},
     {"cli"},

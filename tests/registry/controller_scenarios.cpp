@@ -1,10 +1,40 @@
 // Scenarios for the controller's pads made ahead, its ciphers' IVs, and a prefetch that fails its
 // check.
+#include "config/plugins.hpp"
 #include "registry/scenarios.hpp"
+#include "sealsim/protection/cipher_core.hpp"
 
 namespace sealsim::test {
+namespace {
+
+/// sealsim ships no cipher core, so this gives `aes.core` a value to take.
+class SlowAes final : public protection::CipherCore {
+ public:
+  struct Params : protection::CipherCoreParams {
+    [[nodiscard]] protection::CoreDescription describe() const override {
+      constexpr protection::CoreTiming timing{.latency = 30, .interval = 7};
+      return {protection::block_bytes, timing, timing};
+    }
+  };
+  SlowAes(const Context& context, const Params& /*params*/) : aes_(context.key) {}
+
+  protection::Block encrypt(const protection::Block& block) override { return aes_.encrypt(block); }
+  protection::Block decrypt(const protection::Block& block) override {
+    protection::Block result;
+    aes_.decrypt(block, result);
+    return result;
+  }
+
+ private:
+  protection::Aes aes_;
+};
+
+}  // namespace
 
 void add_controller(std::vector<Scenario>& all) {
+  if (registry().find(SlowAes::family_name, "slow-aes") == nullptr) {
+    registry().add<SlowAes>("slow-aes", "AES with a timing of its own");
+  }
   all.push_back({{R"({"components": {
       "t": {"type": "traffic", "next": "secure", "bytes": 32, "count": 20},
       "secure": {"type": "secure_memory", "scheme": "gcm", "pads_ahead": 32, "next": "ram"},

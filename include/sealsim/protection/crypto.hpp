@@ -9,9 +9,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <functional>
 #include <initializer_list>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -86,11 +88,25 @@ inline void put_bits(ByteSpan bytes, std::size_t offset, unsigned bits, std::uin
 /// is what any other host does.
 enum class CryptoMethod : std::uint8_t { fastest, portable };
 
+/// Any cipher on blocks of 16 bytes, under one key.
+class BlockCipher {
+ public:
+  BlockCipher() = default;
+  BlockCipher(const BlockCipher&) = delete;
+  BlockCipher& operator=(const BlockCipher&) = delete;
+  virtual ~BlockCipher() = default;
+
+  [[nodiscard]] virtual Block encrypt(const Block& block) = 0;
+  [[nodiscard]] virtual Block decrypt(const Block& block) = 0;
+};
+
 /// AES on whole blocks, each on its own.
 class Aes {
  public:
   /// The key has 16, 24 or 32 bytes.
   explicit Aes(ByteView key, CryptoMethod method = CryptoMethod::fastest);
+  /// Passes every block through `stand_in`.
+  explicit Aes(std::shared_ptr<BlockCipher> stand_in);
 
   /// `into` may be `from`.
   void encrypt(ByteView from, ByteSpan into) { encryption_.run(from, into); }
@@ -104,24 +120,26 @@ class Aes {
  private:
   friend class Gmac;
 
-  /// Encryption or decryption: by the host's instructions if it has a `kernel`, else by OpenSSL.
+  /// Encryption or decryption: by the host's instructions if it has a `kernel`, else by OpenSSL or
+  /// by a stand-in.
   struct Direction {
     struct Free {
       void operator()(evp_cipher_ctx_st* context) const;
     };
 
     void run(ByteView from, ByteSpan into) {
-      if (kernel == nullptr) return run_openssl(from, into);
+      if (kernel == nullptr) return run_without_kernel(from, into);
       kernel(round_keys.data(), from, into.data());
     }
-    void run_openssl(ByteView from, ByteSpan into) const;
+    void run_without_kernel(ByteView from, ByteSpan into) const;
 
     std::array<Block, 15> round_keys{};
     void (*kernel)(const Block* round_keys, ByteView from, std::uint8_t* into) = nullptr;
     std::unique_ptr<evp_cipher_ctx_st, Free> context;
+    std::function<Block(const Block&)> stand_in;
   };
 
-  std::size_t rounds_;
+  std::size_t rounds_ = 0;
   Direction encryption_;
   Direction decryption_;
 };
@@ -160,6 +178,7 @@ class Ghash {
 class Gmac {
  public:
   explicit Gmac(ByteView key, CryptoMethod method = CryptoMethod::fastest);
+  explicit Gmac(Aes aes, CryptoMethod method = CryptoMethod::fastest);
 
   /// GCM's counter block `number`, for the IV made of address / 16 (32 bits) and `counter` (64).
   static Block counter_block(std::uint64_t address, std::uint64_t counter, std::uint32_t number) {
@@ -204,6 +223,13 @@ std::array<std::uint8_t, 32> sha256(std::initializer_list<ByteView> pieces);
 /// A region's key, and the keys that come from it.
 class Keys {
  public:
+  struct Issued {
+    std::string purpose;  ///< "main", or what `derive` was given.
+    std::vector<std::uint8_t> bytes;
+
+    bool operator==(const Issued&) const = default;
+  };
+
   /// `epoch` counts how often the region has been re-keyed.
   explicit Keys(ByteView key, std::uint64_t epoch = 0)
       : key_(key.begin(), key.end()), epoch_(epoch) {}
@@ -213,10 +239,22 @@ class Keys {
   /// An independent key of up to 32 bytes for each `purpose`.
   [[nodiscard]] std::vector<std::uint8_t> derive(std::string_view purpose,
                                                  std::size_t size = block_bytes) const;
+  /// Whether `main` gives the configured key for `size`.
+  [[nodiscard]] bool is_configured(std::size_t size) const {
+    return epoch_ == 0 && key_.size() == size;
+  }
+
+  /// From now on, adds each key that is asked for to `log`, once.
+  void record_in(std::vector<Issued>& log) { log_ = &log; }
 
  private:
+  [[nodiscard]] std::vector<std::uint8_t> hashed(std::string_view purpose, std::size_t size) const;
+  [[nodiscard]] std::vector<std::uint8_t> issue(std::string_view purpose,
+                                                std::vector<std::uint8_t> bytes) const;
+
   std::vector<std::uint8_t> key_;
   std::uint64_t epoch_;
+  std::vector<Issued>* log_ = nullptr;
 };
 
 }  // namespace sealsim::protection

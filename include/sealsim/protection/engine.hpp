@@ -22,6 +22,9 @@ struct EngineSpec {
   Cycle latency = 1;  ///< In the engine's clocks.
   bool pipelined = false;
   ClockCrossing clock{1, 1};
+  /// If not 0, the timing is that of a real design: a lane starts an operation every so many
+  /// clocks whatever `pipelined` says, and the latency is that of the design's own length of key.
+  Tick measured_interval = 0;
 };
 
 struct EngineDefaults {
@@ -155,6 +158,7 @@ class Engine : public StatGroup {
 
   ClockCrossing clock_;
   bool pipelined_;
+  bool is_measured_;
   bool times_each_operation_;  ///< It has its own clock, is observed, or keeps its gaps.
   Tick latency_;
   Tick interval_;

@@ -58,6 +58,10 @@ struct PartContext {
   PartResources* resources = nullptr;
   std::string_view family{};
 
+  /// What the controller's AES engine computes under `key`: AES, or the bytes of its `aes.core`.
+  [[nodiscard]] Aes aes(ByteView key) const {
+    return resources != nullptr ? resources->aes(key) : Aes(key);
+  }
   /// An engine that this part, or another of the scheme, has declared.
   [[nodiscard]] PartEngine engine(std::string_view name) const { return resources->engine(name); }
   [[nodiscard]] PartEngine engine(const EngineDeclaration& declared) const {

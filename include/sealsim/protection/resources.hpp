@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "sealsim/nested_params.hpp"
+#include "sealsim/protection/cipher_core.hpp"
 #include "sealsim/protection/engine.hpp"
 #include "sealsim/stats.hpp"
 
@@ -80,6 +81,11 @@ class PartResources {
   [[nodiscard]] PartCounter counter(const std::string& name, const std::string& meaning,
                                     const std::string& unit);
 
+  /// `core` outlives this, and may be left unchosen.
+  void use_cipher_core(const Part<CipherCore>& core) { core_ = core.chosen() ? &core : nullptr; }
+  /// Throws an InputError if there is a cipher core, and it takes keys of another size.
+  [[nodiscard]] Aes aes(ByteView key) const;
+
   /// Says whether the calls of parts that follow are in simulated time.
   void set_timed(bool is_timed) { is_timed_ = is_timed; }
 
@@ -89,6 +95,7 @@ class PartResources {
   std::map<std::string, Engine, std::less<>> timed_engines_;
   std::map<std::string, Engine, std::less<>> idle_engines_;
   std::map<std::string, Counter> counters_;
+  const Part<CipherCore>* core_ = nullptr;
   bool is_timed_ = false;
 };
 

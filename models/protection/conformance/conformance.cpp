@@ -11,6 +11,7 @@ PartTester::PartTester(const ControllerParams& params, const RegionPlan& region_
               {&stats_, "ghash", params.ghash->spec()},
               {&stats_, "hash", params.hash->spec()},
               {&stats_, "counters", params.counters->spec()}} {
+  resources_.use_cipher_core(params.aes->core);
   for (const EngineDeclaration* declared : engines_of(*plan.scheme)) {
     resources_.add_engine(declared->name(), (*declared)->spec());
   }

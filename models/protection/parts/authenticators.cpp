@@ -39,7 +39,7 @@ class ZhangGhash final : public Authenticator {
     }
   };
   ZhangGhash(const PartContext& context, const Params& /*params*/)
-      : ghash_(Aes(context.keys.main()).encrypt(Block{})) {}
+      : ghash_(context.aes(context.keys.main()).encrypt(Block{})) {}
 
   Engine::Results sign(const Unit& unit, ByteSpan tag) override {
     Block sum{};
@@ -73,7 +73,8 @@ class GmacTag final : public Authenticator {
     [[nodiscard]] std::size_t smallest_unit() const override { return min_unit_bytes; }
   };
   GmacTag(const PartContext& context, const Params& /*params*/)
-      : gmac_(context.shape.gcm_counter_blocks ? context.keys.main() : context.keys.derive("gmac")),
+      : gmac_(context.aes(context.shape.gcm_counter_blocks ? context.keys.main()
+                                                           : context.keys.derive("gmac"))),
         address_scale_(gcm_address_scale(context.shape)) {}
 
   [[gnu::flatten]] Engine::Results sign(const Unit& unit, ByteSpan tag) override {
@@ -175,7 +176,7 @@ class EncipheredHash final : public Authenticator {
     [[nodiscard]] std::size_t smallest_unit() const override { return min_unit_bytes; }
   };
   EncipheredHash(const PartContext& context, const Params& params)
-      : aes_(context.keys.derive("enciphered-hash", key_bytes)),
+      : aes_(context.aes(context.keys.derive("enciphered-hash", key_bytes))),
         hashes_(params.free_hash ? 0 : divide_up(context.shape.unit_bytes, 64)) {}
 
   Engine::Results sign(const Unit& unit, ByteSpan tag) override {

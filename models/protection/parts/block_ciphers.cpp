@@ -24,7 +24,7 @@ class Ecb final : public Cipher {
   };
 
   Ecb(const PartContext& context, const Params& params)
-      : aes_(context.keys.main(params.key_bytes())), timer_{params.key_bytes()} {}
+      : aes_(context.aes(context.keys.main(params.key_bytes()))), timer_{params.key_bytes()} {}
 
   void encrypt(Unit& unit) override {
     aes_.encrypt(unit.plaintext, unit.ciphertext);
@@ -59,7 +59,7 @@ class Xts final : public XtsCipher {
 
   Xts(const PartContext& context, const Params& params)
       : XtsCipher(
-            context.keys.main(2 * params.key_bytes()),
+            context, context.keys.main(2 * params.key_bytes()),
             {.tweak_unit = params.tweak_unit != 0 ? params.tweak_unit : context.shape.unit_bytes}) {
   }
 };
@@ -97,7 +97,7 @@ class PeIce final : public Cipher {
     [[nodiscard]] std::size_t smallest_unit() const override { return min_unit_bytes; }
   };
   PeIce(const PartContext& context, const Params& params)
-      : aes_(context.keys.main(params.key_bytes())),
+      : aes_(context.aes(context.keys.main(params.key_bytes()))),
         timer_{params.key_bytes()},
         blocks_(context.shape.stored_bytes / block_bytes),
         payload_(block_bytes - params.tag_size),

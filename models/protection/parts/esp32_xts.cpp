@@ -7,12 +7,6 @@
 namespace sealsim::protection {
 namespace {
 
-/// Whether Keys::main(`size`) is the user's own key, and not one derived from it. Keys does not
-/// show its key, so this compares a key derived from each.
-bool is_configured(const Keys& keys, std::size_t size) {
-  return Keys(keys.main(size)).derive("") == keys.derive("");
-}
-
 class Esp32Xts final : public XtsCipher {
  public:
   struct Params : PartParams {
@@ -37,13 +31,13 @@ class Esp32Xts final : public XtsCipher {
   };
 
   Esp32Xts(const PartContext& context, const Params& params)
-      : XtsCipher(both_keys(context.keys, params.key_bits),
+      : XtsCipher(context, both_keys(context.keys, params.key_bits),
                   {.tweak_unit = 128, .first_address = params.address, .reversed = true}) {}
 
  private:
   static std::vector<std::uint8_t> both_keys(const Keys& keys, std::uint64_t key_bits) {
-    if (key_bits == 256 || (key_bits == 0 && is_configured(keys, 64))) return keys.main(64);
-    if (!is_configured(keys, 16)) return keys.main(32);
+    if (key_bits == 256 || (key_bits == 0 && keys.is_configured(64))) return keys.main(64);
+    if (!keys.is_configured(16)) return keys.main(32);
     // espsecure extends a key of 16 bytes in this way.
     const auto digest = sha256({keys.main(16)});
     return {digest.begin(), digest.end()};

@@ -50,7 +50,9 @@ class PadCipher : public Cipher {
   /// A pad that is not as long as the data is repeated.
   PadCipher(const PartContext& context, const PadParams& params,
             std::size_t longest_pad = max_unit_bytes)
-      : aes_(context.keys.main()), longest_pad_(longest_pad), xor_cycles_(params.xor_cycles) {}
+      : aes_(context.aes(context.keys.main())),
+        longest_pad_(longest_pad),
+        xor_cycles_(params.xor_cycles) {}
 
   /// Writes the AES input of each block of the pad.
   virtual void make_seeds(const Unit& unit, ByteSpan seeds) const = 0;

@@ -44,9 +44,9 @@ class XtsCipher : public Cipher {
 
  protected:
   /// `keys` is the data's key and then the tweak's.
-  XtsCipher(ByteView keys, Layout layout)
-      : data_(keys.first(keys.size() / 2)),
-        tweak_(keys.last(keys.size() / 2)),
+  XtsCipher(const PartContext& context, ByteView keys, Layout layout)
+      : data_(context.aes(keys.first(keys.size() / 2))),
+        tweak_(context.aes(keys.last(keys.size() / 2))),
         layout_(layout),
         timer_{keys.size() / 2} {}
 

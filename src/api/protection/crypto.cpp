@@ -152,7 +152,15 @@ void Aes::Direction::Free::operator()(evp_cipher_ctx_st* context) const {
   EVP_CIPHER_CTX_free(context);
 }
 
-void Aes::Direction::run_openssl(ByteView from, ByteSpan into) const {
+void Aes::Direction::run_without_kernel(ByteView from, ByteSpan into) const {
+  if (stand_in) {
+    for (std::size_t at = 0; at + block_bytes <= from.size(); at += block_bytes) {
+      Block block;
+      std::memcpy(block.data(), &from[at], block_bytes);
+      std::ranges::copy(stand_in(block), &into[at]);
+    }
+    return;
+  }
   const auto size = static_cast<unsigned>(from.size());
   if (size != 0 && EVP_Cipher(context.get(), into.data(), from.data(), size) <= 0) {
     throw std::runtime_error("OpenSSL could not run AES");
@@ -178,8 +186,15 @@ Aes::Aes(ByteView key, [[maybe_unused]] CryptoMethod method) : rounds_(rounds_fo
   }
 }
 
-Gmac::Gmac(ByteView key, CryptoMethod method)
-    : aes_(key, method), ghash_(aes_.encrypt(Block{}), method) {
+Aes::Aes(std::shared_ptr<BlockCipher> stand_in) {
+  encryption_.stand_in = std::bind_front(&BlockCipher::encrypt, stand_in);
+  decryption_.stand_in = std::bind_front(&BlockCipher::decrypt, std::move(stand_in));
+}
+
+Gmac::Gmac(ByteView key, CryptoMethod method) : Gmac(Aes(key, method), method) {}
+
+Gmac::Gmac(Aes aes, CryptoMethod method)
+    : aes_(std::move(aes)), ghash_(aes_.encrypt(Block{}), method) {
   // One of the hash key's powers is for the block of lengths.
   if (aes_.encryption_.kernel != nullptr && aes_.rounds_ == 10) {
     longest_short_message_ = (Ghash::batch - 1) * block_bytes;
@@ -250,15 +265,27 @@ std::array<std::uint8_t, 32> sha256(std::initializer_list<ByteView> pieces) {
 }
 
 std::vector<std::uint8_t> Keys::main(std::size_t size) const {
-  if (epoch_ == 0 && key_.size() == size) return key_;
+  if (is_configured(size)) return issue("main", key_);
   if (size != 64) return derive("main", size);
   // No cipher has one key this long, so these are the two of XTS-AES-256.
-  std::vector<std::uint8_t> both = epoch_ == 0 && key_.size() == 32 ? key_ : derive("main", 32);
-  for (const std::uint8_t byte : derive("tweak", 32)) both.push_back(byte);
-  return both;
+  std::vector<std::uint8_t> both = is_configured(32) ? key_ : hashed("main", 32);
+  for (const std::uint8_t byte : hashed("tweak", 32)) both.push_back(byte);
+  return issue("main", both);
 }
 
 std::vector<std::uint8_t> Keys::derive(std::string_view purpose, std::size_t size) const {
+  return issue(purpose, hashed(purpose, size));
+}
+
+std::vector<std::uint8_t> Keys::issue(std::string_view purpose,
+                                      std::vector<std::uint8_t> bytes) const {
+  if (log_ == nullptr) return bytes;
+  Issued issued{std::string(purpose), bytes};
+  if (std::ranges::find(*log_, issued) == log_->end()) log_->push_back(std::move(issued));
+  return bytes;
+}
+
+std::vector<std::uint8_t> Keys::hashed(std::string_view purpose, std::size_t size) const {
   std::array<std::uint8_t, 9> header{static_cast<std::uint8_t>(size)};
   put_big_endian<8>(&header[1], epoch_);
   const std::vector<std::uint8_t> label(purpose.begin(), purpose.end());

@@ -6,15 +6,21 @@ namespace {
 /// More than the blocks of the longest burst. Older gaps lie in the past.
 constexpr std::size_t most_gaps = 1024;
 
+Tick interval_of(const EngineSpec& spec) {
+  if (spec.measured_interval != 0) return spec.measured_interval;
+  return spec.pipelined ? std::min<Tick>(1, spec.latency) : spec.latency;
+}
+
 }  // namespace
 
 Engine::Engine(StatGroup* parent, const std::string& name, const EngineSpec& spec)
     : StatGroup(parent, name),
       clock_(spec.clock),
-      pipelined_(spec.pipelined),
+      pipelined_(spec.pipelined || spec.measured_interval != 0),
+      is_measured_(spec.measured_interval != 0),
       times_each_operation_(!clock_.is_platform_clock()),
       latency_(spec.latency),
-      interval_(spec.pipelined ? std::min<Cycle>(1, spec.latency) : spec.latency),
+      interval_(interval_of(spec)),
       lanes_(spec.lanes),
       free_at_(spec.lanes, 0) {}
 
@@ -31,6 +37,7 @@ void Engine::report_to(const std::vector<Observer*>& observers, const std::strin
 // A round takes a tenth of the latency. What is left over from whole clocks is spent on loading
 // the block and on the result, once: 12 clocks become 16 with a 32-byte key, and 44 become 60.
 Tick Engine::aes_latency(std::size_t key_bytes) const {
+  if (is_measured_) return latency_;
   const auto more_rounds = static_cast<Tick>((key_bytes - 16) / 4);
   if (latency_ >= 10) return latency_ + (more_rounds * (latency_ / 10));
   return latency_ + (((more_rounds * latency_) + 9) / 10);

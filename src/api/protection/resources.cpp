@@ -4,6 +4,8 @@
 
 #include <stdexcept>
 
+#include "sealsim/running.hpp"
+
 namespace sealsim::protection {
 
 Engine& PartResources::add_engine(const std::string& name, const EngineSpec& spec) {
@@ -18,6 +20,17 @@ PartEngine PartResources::engine(std::string_view name) {
         "it asks for the engine \"{}\", but no part has an EngineDeclaration of that name", name));
   }
   return {timed->second, idle_engines_.find(name)->second, is_timed_};
+}
+
+Aes PartResources::aes(ByteView key) const {
+  if (core_ == nullptr) return Aes(key);
+  if (const std::size_t size = (*core_)->describe().key_bytes; size != key.size()) {
+    core_->reject(fmt::format("it takes a key of {} bits, but {} needs one of {}", 8 * size,
+                              running_now.name != nullptr ? *running_now.name : "the scheme",
+                              8 * key.size()));
+  }
+  CipherCore::Context context{key};
+  return Aes(core_->make(context));
 }
 
 PartCounter PartResources::counter(const std::string& name, const std::string& meaning,

@@ -35,7 +35,7 @@ class MacTree : public Tree {
   /// `name` selects its key. Zeros fill the field after a MAC of fewer than 8 bytes.
   MacTree(const PartContext& context, std::string_view name,
           std::size_t mac_bytes = mac_field_bytes)
-      : gmac_(context.keys.derive(name)),
+      : gmac_(context.aes(context.keys.derive(name))),
         mac_mask_(largest(static_cast<unsigned>(8 * mac_bytes))) {}
 
  private:
