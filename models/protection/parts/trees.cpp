@@ -72,8 +72,10 @@ class HashTree final : public Tree, public HostPrefetch {
 
  private:
   using Digest = DigestCache::Digest;
-  /// For each level.
-  static constexpr std::size_t digest_cache_bytes = 4_MiB;
+  /// A level has at most half the nodes of the one below, so its cache is smaller too.
+  static std::size_t digest_cache_bytes(std::size_t level) {
+    return 4_MiB >> std::min<std::size_t>(level, 4);
+  }
 
   /// The child's digest, valid until the next call.
   const std::uint8_t* digest(const Edge& edge) {
@@ -90,8 +92,9 @@ class HashTree final : public Tree, public HostPrefetch {
   [[gnu::noinline]] void add_cache_for(const Edge& edge) {
     if (edge.level >= digests_.size()) digests_.resize(edge.level + 1);
     const bool has_units = covers_data_ && edge.level == 0;
-    digests_[edge.level].emplace(
-        edge.child.size(), has_units ? shape_.unit_bytes : shape_.line_bytes, digest_cache_bytes);
+    digests_[edge.level].emplace(edge.child.size(),
+                                 has_units ? shape_.unit_bytes : shape_.line_bytes,
+                                 digest_cache_bytes(edge.level));
   }
 
   /// `into` has room for a Digest.
