@@ -25,6 +25,9 @@ if(SEALSIM_ASMJIT_FITS)
   target_include_directories(sealsim_models SYSTEM PRIVATE
     $<TARGET_PROPERTY:asmjit::asmjit,INTERFACE_INCLUDE_DIRECTORIES>)
   target_link_options(sealsim_models PRIVATE LINKER:--exclude-libs,libasmjit.a,--wrap=stderr)
+  # So that the file for other hosts is compiled and linted here too.
+  add_library(sealsim_no_host_code OBJECT no_host_code.cpp)
+  target_include_directories(sealsim_no_host_code PRIVATE ../.. "${PROJECT_SOURCE_DIR}/include")
 else()
   message(STATUS "No usable asmjit for this host: cores will interpret all code, which is slower")
   target_sources(sealsim_models PRIVATE no_host_code.cpp)

@@ -77,13 +77,13 @@ Operand InstructionSteps::second_operand(const Instruction& in) const {
 
 void InstructionSteps::compute(const Instruction& in, Address pc) {
   const Operand result = variable(registers_[in.rd]);
+  // A floating-point operation may raise flags, even if its result is not wanted.
+  if (in.rd == discard && !is_float_operation(in.op)) return;
   if (is_float_operation(in.op)) {
     steps_.emplace_back(
         Call{call_float,
              {packed(in), address_constant(registers_.data()), address_constant(float_status_)},
              result});
-  } else if (in.rd == discard) {
-    return;
   } else if (in.op == Op::auipc) {
     add(Operation::move, Width::doubleword, result,
         constant(widen(pc + static_cast<Value>(in.immediate), xlen_)));

@@ -107,7 +107,7 @@ x86::Mem BlockEmitter::locate_in_cache(const Access& step, const Label& missed) 
   } else {
     code_.and_(x86::ecx, frame_.hints.size() - 1);
     code_.shl(x86::ecx, 3);
-    code_.mov(x86::rcx, code_.in_table(frame_.hints.data(), x86::rcx, 8));
+    code_.mov(x86::rcx, code_.in_table(&frame_.hints, x86::rcx, 8));
   }
 
   // Keeping the lowest bits makes a misaligned address match no line.

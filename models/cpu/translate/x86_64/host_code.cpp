@@ -47,7 +47,7 @@ class Code final : public HostCode {
  public:
   Code(const CoreLayout& core, const RecentBlocks& recent, std::uint8_t* memory)
       : frame_(core, recent), memory_(memory), next_(memory) {
-    enter_ = std::bit_cast<Enter>(add_routine(&Code::emit_enter));
+    enter_ = reinterpret_cast<Enter>(const_cast<void*>(add_routine(&Code::emit_enter)));
     frame_.leave = add_routine(&Code::emit_leave);
     if (core.data.cache != nullptr) frame_.find_line = add_routine(&Code::emit_find_line);
     first_block_ = next_;
@@ -159,7 +159,7 @@ class Code final : public HostCode {
 
     code.bind(found);
     code.and_(number, frame_.hints.size() - 1);
-    code.mov(x86::rsi, address_of(frame_.hints.data()));
+    code.mov(x86::rsi, address_of(&frame_.hints));
     code.mov(x86::ptr(x86::rsi, number, 3), x86::rcx);
     code.cmp(x86::ecx, x86::ecx);  // Sets it.
     code.bind(done);
