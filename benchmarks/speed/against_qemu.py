@@ -64,9 +64,6 @@ class Measurement:
     qemu: Times
 
     def ratio(self) -> float:
-        return self.own.net() / self.qemu.net()
-
-    def whole_ratio(self) -> float:
         return self.own.whole / self.qemu.whole
 
 
@@ -103,10 +100,6 @@ def measure(
         baseline = Times(qemu.cpu_seconds, qemu_start.cpu_seconds)
         for column, own, start in zip(table, ours, starts, strict=True):
             times = Times(own.cpu_seconds, start.cpu_seconds)
-            if min(times.net(), baseline.net()) <= 0:
-                sys.exit(
-                    f"{program} took no longer than start-up: expected an idle machine"
-                )
             column.append(Measurement(program.stem, times, baseline))
     return table
 
@@ -114,13 +107,16 @@ def measure(
 def summary_of(measurements: list[Measurement]) -> str:
     worst = max(measurements, key=Measurement.ratio)
     mean = statistics.geometric_mean(each.ratio() for each in measurements)
-    whole = statistics.geometric_mean(each.whole_ratio() for each in measurements)
-    return f"{mean:8.1f}{worst.ratio():8.1f}  {worst.program:14}{whole:14.1f}"
+    # qemu needs so little for some programs that only the sum stands out from the noise.
+    own = sum(each.own.net() for each in measurements)
+    qemu = sum(each.qemu.net() for each in measurements)
+    total = f"{own / qemu:.1f}" if qemu > 0 else "-"
+    return f"{mean:8.1f}{worst.ratio():8.1f}  {worst.program:14}{total:>14}"
 
 
 def details_of(each: Measurement) -> str:
-    times = f"{each.own.net() * 1e3:.0f} / {each.qemu.net() * 1e3:.1f} ms"
-    return f"{each.ratio():8.1f}{times:>24}{each.whole_ratio():14.1f}"
+    times = f"{each.own.whole * 1e3:.0f} / {each.qemu.whole * 1e3:.1f} ms"
+    return f"{each.ratio():8.1f}{times:>24}{'':14}"
 
 
 def print_setup(name: str, table: list[list[Measurement]], details: bool) -> None:
@@ -189,9 +185,9 @@ def main() -> None:
     folder = build_programs(arguments.build)
     names = choose_programs(folder, arguments.programs)
 
-    print("CPU time over qemu's, without start-up", end="")
+    print("CPU time over qemu's", end="")
     print(f"; on the right, {arguments.against}" if arguments.against else "")
-    heading = f"{'mean':>8}{'worst':>8}{'':16}{'with start-up':>14}"
+    heading = f"{'mean':>8}{'worst':>8}{'':16}{'less start-up':>14}"
     print(f"{'setup':18}{'programs':>9}" + " |".join([heading] * len(builds)))
     for name in arguments.setups:
         setup = SETUPS[name]
