@@ -27,6 +27,11 @@ struct Operand {
 
 constexpr Operand constant(std::uint64_t value) { return {.constant = value}; }
 
+/// For an argument of a Call.
+inline Operand address_constant(const void* pointer) {
+  return constant(reinterpret_cast<std::uintptr_t>(pointer));
+}
+
 template <class Scalar>
 Operand variable(const Scalar& value) {
   static_assert(sizeof(Scalar) <= 8);

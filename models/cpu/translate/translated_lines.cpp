@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <tuple>
 #include <utility>
 
 namespace sealsim::translate {
@@ -16,7 +15,6 @@ TranslatedLines::TranslatedLines(CachePort* cache) : cache_(cache) {
 CachePort::Line* const* TranslatedLines::depend_on(CachePort::Line& line, AddressRange code) {
   held_.resize(cache_->lines().size());
   const Address number = line.base >> line_shift_;
-  constexpr std::size_t per_page = std::tuple_size_v<Page>;
   Page* const page = by_line_number_.find(number / per_page);
   Copy*& copy =
       (page != nullptr ? *page : by_line_number_.add(number / per_page))[number % per_page];
@@ -46,7 +44,6 @@ void TranslatedLines::note_change(CachePort::Line& line) {
   if (line.base == CachePort::no_line) return;
 
   const Address number = line.base >> line_shift_;
-  constexpr std::size_t per_page = std::tuple_size_v<Page>;
   const Page* const page = by_line_number_.find(number / per_page);
   Copy* const copy = page != nullptr ? (*page)[number % per_page] : nullptr;
   if (copy == nullptr) return;
@@ -61,7 +58,7 @@ void TranslatedLines::note_change(CachePort::Line& line) {
 
 void TranslatedLines::clear() {
   copies_.clear();
-  by_line_number_ = DecodedPages<Page>(~std::size_t{0});
+  by_line_number_.drop_all();
   held_.clear();
   is_stale_ = false;
 }

@@ -37,7 +37,8 @@ class TranslatedLines {
     std::uint32_t first = 0;  ///< The offset in the line of `bytes`.
     std::vector<std::uint8_t> bytes;
   };
-  using Page = std::array<Copy*, 256>;
+  static constexpr std::size_t per_page = 256;
+  using Page = std::array<Copy*, per_page>;
 
   Copy*& copy_held_by(const CachePort::Line& line) {
     return held_[static_cast<std::size_t>(&line - cache_->lines().data())];

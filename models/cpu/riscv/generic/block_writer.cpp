@@ -9,6 +9,7 @@
 namespace sealsim::riscv {
 namespace {
 
+using translate::address_constant;
 using translate::Call;
 using translate::Compute;
 using translate::Condition;
@@ -28,8 +29,6 @@ constexpr unsigned long_block = 24;
 constexpr Address meeting_bytes = 128;
 /// A loop is unrolled until its block has so many instructions.
 constexpr unsigned unrolled_block = 16;
-
-Operand address_constant(const void* pointer) { return constant(std::bit_cast<Value>(pointer)); }
 
 BranchPredictor& predictor_at(Value address) { return *std::bit_cast<BranchPredictor*>(address); }
 
@@ -128,9 +127,9 @@ bool BlockWriter::add_instruction(const Decoded& entry) {
     return false;
   }
   add_guards(in);
-  if (is_branch(in.op)) return add_branch(in, next);
+  if (is_branch(in.op)) return add_branch(in, next, path_.target_of(entry));
   if (is_jump(in.op)) {
-    add_jump(in, next);
+    add_jump(in, next, path_.target_of(entry));
     return false;
   }
   const Cycle end = is_load(in.op) || is_store(in.op) ? add_access(in) : add_computation(in);
@@ -231,14 +230,13 @@ Cycle BlockWriter::add_access(const Instruction& in) {
 }
 
 // The block follows a backward branch as if it were taken, and a forward one as if it were not.
-bool BlockWriter::add_branch(const Instruction& in, Address next) {
+bool BlockWriter::add_branch(const Instruction& in, Address next, Address target) {
   count_retired();
   ++tally_[tallied::branches];
   const bool backward = in.immediate < 0;
-  const Address target = (pc_ + static_cast<Address>(in.immediate)) & path_.address_mask;
   bool foreseen = true;
   if (pipeline_.prediction == Prediction::bimodal) {
-    add_bimodal_exits(in, next, backward);
+    add_bimodal_exits(in, next, target, backward);
   } else {
     const Condition taken = steps_.branch_condition(in);
     foreseen = path_.predictor.foresees_branch(pc_, backward, backward);
@@ -255,7 +253,8 @@ bool BlockWriter::add_branch(const Instruction& in, Address next) {
   return true;
 }
 
-void BlockWriter::add_bimodal_exits(const Instruction& in, Address next, bool usual) {
+void BlockWriter::add_bimodal_exits(const Instruction& in, Address next, Address target,
+                                    bool usual) {
   const Operand counter = variable(path_.predictor.counter_of(pc_));
   const Operand shift = temporary(0);  // 4 * counter + 2 * taken
   const Operand part = temporary(1);
@@ -272,7 +271,6 @@ void BlockWriter::add_bimodal_exits(const Instruction& in, Address next, bool us
   constexpr Value taken_bit = 2;
   constexpr Value predicted_bit = 8;
   compute(Operation::bit_and, shift, shift, constant(taken_bit | predicted_bit));
-  const Address target = (pc_ + static_cast<Address>(in.immediate)) & path_.address_mask;
   for (const bool taken : {!usual, usual}) {
     for (const bool foreseen : {true, false}) {
       if (taken == usual && foreseen) continue;
@@ -283,10 +281,9 @@ void BlockWriter::add_bimodal_exits(const Instruction& in, Address next, bool us
   }
 }
 
-void BlockWriter::add_jump(const Instruction& in, Address next) {
+void BlockWriter::add_jump(const Instruction& in, Address next, Address fixed) {
   count_retired();
   const bool is_indirect = in.op == Op::jalr;
-  const Address fixed = (pc_ + static_cast<Address>(in.immediate)) & path_.address_mask;
   const Operand target = is_indirect ? steps_.indirect_target(in) : constant(fixed);
   const BranchPredictor& predictor = path_.predictor;
   const bool is_predicted = is_indirect && (predictor.is_return(in) || predictor.has_targets());

@@ -49,10 +49,11 @@ class BlockWriter {
   /// These two return the cycle in which the next instruction is due.
   Cycle add_computation(const Instruction& in);
   Cycle add_access(const Instruction& in);
-  bool add_branch(const Instruction& in, Address next);
+  bool add_branch(const Instruction& in, Address next, Address target);
   /// Updates the branch's counter, and leaves unless it goes as `usual` does, and was foreseen.
-  void add_bimodal_exits(const Instruction& in, Address next, bool usual);
-  void add_jump(const Instruction& in, Address next);
+  void add_bimodal_exits(const Instruction& in, Address next, Address target, bool usual);
+  /// `fixed` is where a jal goes.
+  void add_jump(const Instruction& in, Address next, Address fixed);
   void count_retired();
   /// For the profile: the instruction at `pc_` issued in cycle `now_`, and the next may in `next`.
   [[nodiscard]] translate::Report retirement(Cycle next, Cycle bubbles) const;

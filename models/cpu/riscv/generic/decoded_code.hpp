@@ -63,7 +63,7 @@ class DecodedCode {
     entry.line = Decoded::untracked;
   }
   /// No entry may be in use.
-  void forget_all() { pages_ = DecodedPages<Page>(most_pages); }
+  void forget_all() { pages_.drop_all(); }
   /// Bounds the host's memory for a guest with much code. No entry may be in use.
   void drop_if_large() { pages_.drop_if_large(); }
 

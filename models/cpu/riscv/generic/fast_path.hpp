@@ -109,7 +109,7 @@ struct FastPath {
   [[nodiscard]] Address address_of(const Instruction& in) const {
     return (regs[in.rs1] + static_cast<Value>(in.immediate)) & address_mask;
   }
-  /// For a jal.
+  /// For a jal or a branch.
   [[nodiscard]] Address target_of(const Decoded& entry) const {
     return (entry.pc + static_cast<Address>(entry.instruction.immediate)) & address_mask;
   }

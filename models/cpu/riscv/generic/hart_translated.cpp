@@ -1,7 +1,5 @@
 // Alternates between translated blocks and their misses. A study of memory protection has many of
 // those, so the common ones are served here, without the way back through step().
-#include <cstring>
-
 #include "cpu/riscv/generic/hart.hpp"
 
 namespace sealsim::riscv {

@@ -10,6 +10,7 @@
 namespace sealsim::riscv {
 namespace {
 
+using translate::address_constant;
 using translate::Call;
 using translate::Condition;
 using translate::constant;
@@ -19,8 +20,6 @@ using translate::Relation;
 using translate::temporary;
 using translate::variable;
 using translate::Width;
-
-Operand address_constant(const void* pointer) { return constant(std::bit_cast<Value>(pointer)); }
 
 /// Instruction has padding nowhere, so it travels as one argument.
 Operand packed(const Instruction& in) { return constant(std::bit_cast<Value>(in)); }
