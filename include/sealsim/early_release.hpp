@@ -40,11 +40,16 @@ class CountedBurst {
  public:
   void note(const Request& request, const Response& response) {
     if (request.kind != AccessKind::fetch) return;
-    response_.first_word = response.first_word;
-    response_.last_word = response.last_word;
-    response_.word_offsets.clear();
+    note(request, response.first_word, response.last_word);
     // Most bursts come at an even pace, and have no offsets to copy.
     if (!response.word_offsets.empty()) response_.word_offsets = response.word_offsets;
+  }
+  /// For a burst whose words come at an even pace.
+  void note(const Request& request, Cycle first_word, Cycle last_word) {
+    if (request.kind != AccessKind::fetch) return;
+    response_.first_word = first_word;
+    response_.last_word = last_word;
+    response_.word_offsets.clear();
     words_ = request.words(request.word_bytes);
     word_bytes_ = request.word_bytes;
   }

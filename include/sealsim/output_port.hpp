@@ -9,6 +9,8 @@
 
 namespace sealsim {
 
+class MemoryArray;
+
 /// The framework's end of a link. Once it has found another model at the far end, and if
 /// ShortCuts::direct_calls allows, transfers need no TLM payload.
 class DirectLink {
@@ -16,10 +18,13 @@ class DirectLink {
   /// A link that stays closed.
   static const DirectLink none;
 
-  void open(Target& model, const std::string& name) {
+  /// `memory` is the same model, if it is one.
+  void open(Target& model, const std::string& name, MemoryArray* memory = nullptr) {
     model_ = &model;
     name_ = &name;
+    memory_ = memory;
   }
+  [[nodiscard]] MemoryArray* memory() const { return memory_; }
 
   /// An empty transfer is left to the socket, which refuses it.
   [[nodiscard]] bool carries(const Request& request) const {
@@ -43,6 +48,7 @@ class DirectLink {
  private:
   Target* model_ = nullptr;
   const std::string* name_ = nullptr;
+  MemoryArray* memory_ = nullptr;
 };
 
 inline constexpr DirectLink DirectLink::none{};
@@ -61,6 +67,9 @@ class OutputPort {
   }
   bool debug_transport(const Request& request) const { return next_->debug_transport(request); }
   // NOLINTEND(modernize-use-nodiscard)
+
+  /// Null unless the link is direct and ends at one. See memory_array.hpp.
+  [[nodiscard]] MemoryArray* memory() const { return link_->memory(); }
 
  private:
   Target* next_;

@@ -3,6 +3,7 @@
 //     Counter misses_{this, "misses", "reads that missed"};
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -99,7 +100,13 @@ class Histogram final : public Stat {
             std::string unit = "cycles")
       : Stat(group, name, std::move(meaning), std::move(unit)) {}
 
-  void add(std::int64_t value);
+  void add(std::int64_t value) {
+    const auto sample = static_cast<std::uint64_t>(value);
+    ++(sample < exact_buckets_ ? counts_[sample] : bucket_for(sample));
+    ++count_;
+    sum_ += sample;
+    max_ = std::max(max_, sample);
+  }
   [[nodiscard]] std::uint64_t count() const { return count_; }
   [[nodiscard]] std::uint64_t sum() const { return sum_; }
   [[nodiscard]] std::uint64_t max() const { return max_; }
@@ -108,7 +115,11 @@ class Histogram final : public Stat {
   void reset() override;
 
  private:
+  /// Makes room for it if need be.
+  std::uint64_t& bucket_for(std::uint64_t sample);
+
   std::vector<std::uint64_t> counts_;
+  std::uint64_t exact_buckets_ = 0;  ///< How many of those hold one value each.
   std::uint64_t count_ = 0;
   std::uint64_t sum_ = 0;
   std::uint64_t max_ = 0;

@@ -14,6 +14,7 @@
 #include "plain_layout.hpp"
 #include "sealsim/early_release.hpp"
 #include "sealsim/host_prefetch.hpp"
+#include "sealsim/memory_array.hpp"
 #include "sealsim/output_port.hpp"
 #include "sealsim/run_listener.hpp"
 #include "sealsim/running.hpp"
@@ -99,7 +100,7 @@ class Attacker final : public Model,
   }
 
   Response transport(const Request& request) override {
-    return intercept(request, [&] { return next_port_.transport(request); });
+    return intercept(request, [&] { return transport_to_memory(next_port_, request); });
   }
 
   bool move_beside(const Request& request) override {

@@ -2,6 +2,7 @@
 
 #include "builtin.hpp"
 #include "sealsim/early_release.hpp"
+#include "sealsim/memory_array.hpp"
 #include "sealsim/model.hpp"
 #include "sealsim/output_port.hpp"
 #include "sealsim/pipelining.hpp"
@@ -28,14 +29,14 @@ class FixedLatency final : public Model, public EarlyRelease {
 
   void start() override { next_release_ = EarlyRelease::of(simulation(), params_.next.value()); }
 
-  Response transport(const Request& request) override {
+  [[gnu::flatten]] Response transport(const Request& request) override {
     Cycle extra = request.is_read() ? params_.read : params_.write;
     if (request.kind == AccessKind::fetch) extra = params_.fetch;
     added_cycles_ += extra;
     const Cycle start = std::max(request.at, pipeline_.accepts_at());
     Request delayed = request;
     delayed.at = std::max(start + extra, next_accepts_at_);
-    Response response = next_.transport(delayed);
+    Response response = transport_to_memory(next_, delayed);
     if (pipeline_.overlaps()) {
       next_accepts_at_ = response.accepts_at();
       pipeline_.admit(request, response, start + 1);

@@ -24,7 +24,9 @@ class Ssram final : public Memory, public EarlyRelease {
       : Memory(context, params, params.outstanding),
         first_word_(params.first_word),
         next_word_(params.next_word),
-        width_(params.width == 0 ? address_limit : params.width) {}
+        width_(params.width == 0 ? address_limit : params.width) {
+    if (params.outstanding == 1) declare_steady({first_word_, next_word_, width_});
+  }
 
   bool release_early(const Cut& cut) override { return end_burst(cut); }
 

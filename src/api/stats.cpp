@@ -38,14 +38,13 @@ std::optional<double> ratio(std::uint64_t part, std::uint64_t whole) {
   return static_cast<double>(part) / static_cast<double>(whole);
 }
 
-void Histogram::add(std::int64_t value) {
-  const auto sample = static_cast<std::uint64_t>(value);
+std::uint64_t& Histogram::bucket_for(std::uint64_t sample) {
   const std::size_t bucket = bucket_of(sample);
-  if (bucket >= counts_.size()) counts_.resize(bucket + 1);
-  ++counts_[bucket];
-  ++count_;
-  sum_ += sample;
-  max_ = std::max(max_, sample);
+  if (bucket >= counts_.size()) {
+    counts_.resize(bucket + 1);
+    exact_buckets_ = std::min<std::uint64_t>(counts_.size(), exact_values);
+  }
+  return counts_[bucket];
 }
 
 std::map<std::uint64_t, std::uint64_t> Histogram::buckets() const {
@@ -58,7 +57,7 @@ std::map<std::uint64_t, std::uint64_t> Histogram::buckets() const {
 
 void Histogram::reset() {
   counts_.clear();
-  count_ = sum_ = max_ = 0;
+  exact_buckets_ = count_ = sum_ = max_ = 0;
 }
 
 }  // namespace sealsim

@@ -146,7 +146,7 @@ std::size_t Scheduler::current_master() const {
 }
 
 std::optional<std::size_t> Scheduler::running_master() const {
-  if (sc_core::sc_get_current_process_b() == nullptr) return std::nullopt;
+  if (threads_.running_process() == nullptr) return std::nullopt;
   return running_thread().master;
 }
 

@@ -39,9 +39,13 @@ class ThreadTable {
     return thread;
   }
 
+  /// As sc_get_current_process_b(), without its call.
+  [[nodiscard]] const sc_core::sc_process_b* running_process() const {
+    return kernel_->get_curr_proc_info()->process_handle;
+  }
   /// Null if the kernel's current process has not been added.
   [[nodiscard]] ScheduledThread* running() const {
-    const sc_core::sc_process_b* const process = sc_core::sc_get_current_process_b();
+    const sc_core::sc_process_b* const process = running_process();
     for (const auto& thread : threads_) {
       if (thread->process == process) return thread.get();
     }
@@ -53,6 +57,7 @@ class ThreadTable {
   }
 
  private:
+  sc_core::sc_simcontext* kernel_ = sc_core::sc_get_curr_simcontext();
   std::vector<std::unique_ptr<ScheduledThread>> threads_;
   std::uint32_t added_ = 0;
 };

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "platform/payloads.hpp"
+#include "sealsim/memory_array.hpp"
 #include "sealsim/response_check.hpp"
 #include "sealsim/running.hpp"
 #include "sealsim/short_cuts.hpp"
@@ -27,7 +28,8 @@ Response InitiatorPort::transport(const Request& request) {
 
 [[gnu::noinline]] Response InitiatorPort::transport_payload(const Request& request) {
   if (!std::exchange(has_sent_, true) && short_cuts().direct_calls) {
-    open(far_end().model(), target_name_);
+    Target& model = far_end().model();
+    open(model, target_name_, dynamic_cast<MemoryArray*>(&model));
   }
   auto [delay, lag] = time_.annotate(request.at);
   fill_payload(payload_, request);

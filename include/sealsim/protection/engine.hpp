@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -91,21 +92,10 @@ class Engine : public StatGroup {
       count_operations(1, interval_, start - ready);
       return {start + latency_, start + latency_};
     }
-    // Idle lanes that get equal shares start and end together, which needs no loop. One operation
-    // may be left over, such as the block of lengths in a GHASH.
-    const Cycle start = std::max(ready, all_busy_until_);
-    const std::size_t rounds = lanes_ == 1 ? count : static_cast<std::size_t>(count - lanes_ <= 1);
-    if (rounds == 0 || start < any_busy_until_) return issue_each(ready, count, latency_);
-    const std::size_t shared = rounds * lanes_;
-    Cycle last_start = start + (static_cast<Cycle>(rounds - 1) * interval_);
-    Cycle queued = static_cast<Cycle>(shared) * (start + last_start - (2 * ready)) / 2;
-    all_busy_until_ = any_busy_until_ = last_start + interval_;
-    if (count != shared) {
-      last_start = take_lane(ready, interval_);
-      queued += last_start - ready;
-    }
-    count_operations(count, interval_, queued);
-    return {start + latency_, last_start + latency_};
+    if (lanes_ == 1 && count != 0) return issue_in_series(ready, count);
+    // One operation may be left over, such as the block of lengths in a GHASH.
+    if (lanes_ == usual_lanes && count - usual_lanes <= 1) return issue_on_all_lanes(ready, count);
+    return issue_each(ready, count, latency_);
   }
 
   /// The same for AES blocks. The engine's latency is that of the 10 rounds of a 16-byte key, and
@@ -143,6 +133,40 @@ class Engine : public StatGroup {
   [[nodiscard]] std::uint64_t busy_cycles() const { return busy_cycles_.value(); }
 
  private:
+  static constexpr std::size_t usual_lanes = 4;
+
+  // These two do what issue_each does, in the cases that nearly every miss has.
+  Results issue_in_series(Cycle ready, std::size_t count) {
+    const Cycle start = std::max(ready, free_at_.front());
+    const Cycle last_start = start + (static_cast<Cycle>(count - 1) * interval_);
+    free_at_.front() = last_start + interval_;
+    count_operations(count, interval_,
+                     static_cast<Cycle>(count) * (start + last_start - (2 * ready)) / 2);
+    return {start + latency_, last_start + latency_};
+  }
+  Results issue_on_all_lanes(Cycle ready, std::size_t count) {
+    Tick* const lanes = free_at_.data();
+    const Tick interval = interval_;
+    const Cycle first_start = std::max(ready, lanes[next_lane_]);
+    Cycle last_start = ready;
+    Cycle queued = 0;
+#pragma GCC unroll 4
+    for (Tick& free_at : std::span<Tick, usual_lanes>(lanes, usual_lanes)) {
+      const Cycle start = std::max(ready, free_at);
+      free_at = start + interval;
+      last_start = std::max(last_start, start);
+      queued += start - ready;
+    }
+    if (count != usual_lanes) {
+      const Cycle start = first_start + interval;
+      lanes[next_lane_] = start + interval;
+      next_lane_ = (next_lane_ + 1) % usual_lanes;
+      last_start = std::max(last_start, start);
+      queued += start - ready;
+    }
+    count_operations(count, interval, queued);
+    return {first_start + latency_, last_start + latency_};
+  }
   /// `then` is the length of a step that follows each operation and needs no lane.
   Results issue_each(Cycle ready, std::size_t count, Tick latency, Tick then = 0);
   Results issue_and_report(Cycle ready, std::size_t count, Tick interval, Tick latency);
@@ -151,8 +175,7 @@ class Engine : public StatGroup {
   Tick take_lane(Tick ready, Tick interval) {
     Tick& free_at = free_at_[next_lane_];
     next_lane_ = next_lane_ + 1 == lanes_ ? 0 : next_lane_ + 1;
-    const Tick start = std::max(std::max(ready, all_busy_until_), free_at);
-    any_busy_until_ = std::max(any_busy_until_, start + interval);
+    const Tick start = std::max(ready, free_at);
     free_at = start + interval;
     return start;
   }
@@ -170,9 +193,7 @@ class Engine : public StatGroup {
   Tick latency_;
   Tick interval_;
   std::size_t lanes_;
-  Tick all_busy_until_ = 0;
-  Tick any_busy_until_ = 0;
-  std::vector<Tick> free_at_;  ///< Or `all_busy_until_`, if that is later.
+  std::vector<Tick> free_at_;  ///< By lane.
   std::size_t next_lane_ = 0;
   std::size_t chain_lane_ = 0;
   /// When a lane is idle before an operation that it has taken, from `start` to before `end`.

@@ -38,7 +38,7 @@ class DecodedPages {
   void drop_if_large() {
     if (pages_.size() > most_pages_) drop_all();
   }
-  void drop_all() {
+  [[gnu::noinline]] void drop_all() {
     pages_.clear();
     recent_ = {};
   }

@@ -4,7 +4,47 @@
 
 namespace sealsim::protection {
 
-Response Port::pass_queued(Request request) {
+[[gnu::noinline, gnu::flatten]] Cycle Port::transfer_by_call(Command command, AccessKind kind,
+                                                             Address address, ByteSpan bytes,
+                                                             Cycle at) {
+  Request request = request_for(command, kind, address, bytes, at, 0);
+  if (posts_writes()) return send_or_post_by_call(request, 0).last_word;
+  request.at = std::max(at, free_at_);
+  return send_now(request, 0).last_word;
+}
+
+[[gnu::noinline, gnu::flatten]] Response Port::pass_by_call(const Request& request) {
+  return request.at >= free_at_ && !posts_writes() ? send_now(request, 0) : pass_queued(request);
+}
+
+[[gnu::noinline, gnu::flatten]] Response Port::send_or_post_by_call(Request& request,
+                                                                    std::size_t tag_bytes) {
+  if (posts_writes()) {
+    return request.is_read() ? read_past_writes(request, tag_bytes) : post(request, tag_bytes);
+  }
+  request.at = std::max(request.at, free_at_);
+  return send_now(request, tag_bytes);
+}
+
+inline Response Port::send_now(const Request& request, std::size_t tag_bytes) {
+  count(request, tag_bytes);
+  Response response = memory_.transport(request);
+  note_answer(request, response);
+  return response;
+}
+
+inline void Port::note_answer(const Request& request, const Response& response) {
+  free_at_ = std::max(free_at_, response.accepts_at());
+  idle_at_ = std::max(idle_at_, response.last_word + 1);
+  last_kind_ = request.kind;
+  if (is_data(request.kind)) bus_wait_ += response.waits.bus;
+  if (!response.ok()) [[unlikely]] {
+    note_failure(request);
+  }
+  latest_fetch_.note(request, response);
+}
+
+[[gnu::noinline]] Response Port::pass_queued(Request request) {
   if (posts_writes() && request.is_read()) return read_past_writes(request, 0);
   request.at = std::max(request.at, free_at_);
   Response response = send_now(request, 0);
@@ -27,7 +67,7 @@ void Port::write_beside(Address data_address, Address address, ByteSpan tags) {
   if (!memory_.debug_transport(write)) failed_ = true;
 }
 
-Response Port::post(const Request& write, std::size_t tag_bytes) {
+[[gnu::noinline]] Response Port::post(const Request& write, std::size_t tag_bytes) {
   count(write, tag_bytes);
   Waits waits;
   const Cycle accepted = buffer_->post(write, posted_by_, waits);
@@ -41,7 +81,7 @@ Response Port::post(const Request& write, std::size_t tag_bytes) {
   return {Status::ok, write.at, write.at};
 }
 
-Response Port::read_past_writes(Request& read, std::size_t tag_bytes) {
+[[gnu::noinline]] Response Port::read_past_writes(Request& read, std::size_t tag_bytes) {
   const Cycle issued = std::max(read.at, free_at_);
   // The write buffer has to know when a read began to wait for the port, or a write that has
   // fallen due since would go ahead of it.
@@ -55,7 +95,7 @@ Response Port::read_past_writes(Request& read, std::size_t tag_bytes) {
   return response;
 }
 
-void Port::note_failure(const Request& request) {
+[[gnu::noinline]] void Port::note_failure(const Request& request) {
   failed_ = true;
   refused_address_ = request.address;
   // Buffers are not initialised, and no result may depend on what a failed read left in one.

@@ -8,6 +8,7 @@
 
 #include "protection/schedule/ecc_lane.hpp"
 #include "sealsim/early_release.hpp"
+#include "sealsim/memory_array.hpp"
 #include "sealsim/output_port.hpp"
 #include "sealsim/protection/crypto.hpp"
 #include "sealsim/stats.hpp"
@@ -51,14 +52,17 @@ class Port {
   /// Moves metadata in cycle `at`, or as soon after as the port is free. Returns the cycle of its
   /// last word, which is `at` for a write that is posted. OffChipBurst gives each word's time.
   Cycle transfer(Command command, AccessKind kind, Address address, ByteSpan bytes, Cycle at) {
-    Request request = request_for(command, kind, address, bytes, at, 0);
-    return send_or_post(request, 0).last_word;
+    const Request request = request_for(command, kind, address, bytes, at, 0);
+    MemoryArray* const steady = MemoryArray::steady_behind(memory_, request);
+    return steady != nullptr ? send_inline(*steady, request, 0).last_word
+                             : transfer_by_call(command, kind, address, bytes, at);
   }
   /// Passes on a request that no scheme protects. Only posting, `bus_wait` and `failed` need
   /// `serve` to be called first.
   Response pass(const Request& request) {
     word_bytes_ = request.word_bytes;
-    return request.at >= free_at_ && !posts_writes() ? send_now(request, 0) : pass_queued(request);
+    MemoryArray* const steady = MemoryArray::steady_behind(memory_, request);
+    return steady != nullptr ? send_inline(*steady, request, 0).response() : pass_by_call(request);
   }
   /// Reads the tags in the ECC lane beside the data that have just been read.
   void read_beside(Address address, ByteSpan tags);
@@ -126,18 +130,26 @@ class Port {
   // Those that take a `Request&` change its `at` to the cycle in which the port was free for it.
   // `tag_bytes` of a request are tags that lie among data, and are counted as tags.
   Response send_or_post(Request& request, std::size_t tag_bytes) {
-    if (posts_writes()) [[unlikely]] {
-      return request.is_read() ? read_past_writes(request, tag_bytes) : post(request, tag_bytes);
-    }
+    MemoryArray* const steady = MemoryArray::steady_behind(memory_, request);
+    if (steady == nullptr) return send_or_post_by_call(request, tag_bytes);
     request.at = std::max(request.at, free_at_);
-    return send_now(request, tag_bytes);
+    return send_inline(*steady, request, tag_bytes).response();
   }
-  Response send_now(const Request& request, std::size_t tag_bytes) {
+  /// Such a memory takes one transfer at a time, so the port is free when it is idle.
+  [[gnu::always_inline]] BurstTimes send_inline(MemoryArray& memory, Request request, std::size_t tag_bytes) {
+    request.at = std::max(request.at, free_at_);
     count(request, tag_bytes);
-    Response response = memory_.transport(request);
-    note_answer(request, response);
-    return response;
+    const BurstTimes times = memory.serve_steadily(request);
+    free_at_ = idle_at_ = times.last_word + 1;
+    last_kind_ = request.kind;
+    latest_fetch_.note(request, times.first_word, times.last_word);
+    return times;
   }
+  Cycle transfer_by_call(Command command, AccessKind kind, Address address, ByteSpan bytes,
+                         Cycle at);
+  Response pass_by_call(const Request& request);
+  Response send_or_post_by_call(Request& request, std::size_t tag_bytes);
+  Response send_now(const Request& request, std::size_t tag_bytes);
   Response pass_queued(Request request);
   Response post(const Request& write, std::size_t tag_bytes);
   Response read_past_writes(Request& read, std::size_t tag_bytes);
@@ -148,16 +160,7 @@ class Port {
     counted.bytes(request.command) += request.data.size() - tag_bytes;
     if (tag_bytes != 0) traffic(AccessKind::tag).bytes(request.command) += tag_bytes;
   }
-  void note_answer(const Request& request, const Response& response) {
-    free_at_ = std::max(free_at_, response.accepts_at());
-    idle_at_ = std::max(idle_at_, response.last_word + 1);
-    last_kind_ = request.kind;
-    if (is_data(request.kind)) bus_wait_ += response.waits.bus;
-    if (!response.ok()) [[unlikely]] {
-      note_failure(request);
-    }
-    latest_fetch_.note(request, response);
-  }
+  void note_answer(const Request& request, const Response& response);
   void note_failure(const Request& request);
 
   OutputPort memory_;

@@ -51,22 +51,20 @@ Engine::Results Engine::issue_each(Cycle ready, std::size_t count, Tick latency,
   if (times_each_operation_) return issue_and_report(ready, count, interval, latency + then);
 
   // This is take_lane for each operation, with the engine's state kept in the host's registers.
-  const Tick soonest = std::max(ready, all_busy_until_);
   Tick* const lanes = free_at_.data();
   Tick* const end = lanes + lanes_;
   Tick* lane = lanes + next_lane_;
-  const Tick first_start = std::max(soonest, *lane);
+  const Tick first_start = std::max(ready, *lane);
   Tick last_start = first_start;
   Cycle queued = 0;
   for (std::size_t left = count; left != 0; --left) {
-    const Tick start = std::max(soonest, *lane);
+    const Tick start = std::max(ready, *lane);
     *lane = start + interval;
     if (++lane == end) lane = lanes;
     queued += start - ready;
     last_start = std::max(last_start, start);
   }
   next_lane_ = static_cast<std::size_t>(lane - lanes);
-  any_busy_until_ = std::max(any_busy_until_, last_start + interval);
   count_operations(count, interval, queued);
   return {first_start + latency, last_start + latency};
 }
@@ -78,7 +76,7 @@ Engine::Results Engine::issue_each(Cycle ready, std::size_t count, Tick latency,
   Results results{ready, ready};
   for (std::size_t i = 0; i < count; ++i) {
     const std::size_t lane = next_lane_;
-    const Tick idle_from = std::max(all_busy_until_, free_at_[lane]);
+    const Tick idle_from = free_at_[lane];
     const Tick start = take_lane(soonest, interval);
     if (!gaps_.empty() && start - idle_from >= interval && interval != 0) {
       if (gaps_[lane].size() == most_gaps) gaps_[lane].pop_front();
@@ -137,7 +135,6 @@ Cycle Engine::continue_chain(Cycle ready, Tick clocks) {
   const Tick previous_end = free_at_[chain_lane_];
   const Tick end = std::max(previous_end, clock_.tick_from(ready)) + clocks;
   free_at_[chain_lane_] = end;
-  any_busy_until_ = std::max(any_busy_until_, end);
   ++operations_;
   report(chain_lane_, previous_end, previous_end, end - previous_end);
   return clock_.cycle_from(end);

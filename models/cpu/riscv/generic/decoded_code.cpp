@@ -24,7 +24,7 @@ void DecodedCode::forget(AddressRange range) {
   for (Address done = 0; done < range.size; done += 2) forget(at(range.base + done));
 }
 
-DecodedCode::Page& DecodedCode::find_or_add(Address number) {
+[[gnu::noinline]] DecodedCode::Page& DecodedCode::find_or_add(Address number) {
   if (Page* const page = pages_.find(number)) return *page;
   Page& page = pages_.add(number);
   Address offset = 0;

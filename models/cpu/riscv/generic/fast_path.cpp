@@ -101,13 +101,13 @@ void FastPath::enter_page(Address pc, std::uint64_t issued) {
   }
 }
 
-void FastPath::decode_word(Decoded& entry, std::uint32_t word) const {
+[[gnu::noinline]] void FastPath::decode_word(Decoded& entry, std::uint32_t word) const {
   // After an eviction, the same word nearly always comes back.
   if (std::exchange(entry.word, word) != word) entry.instruction = decode(word, xlen, extensions);
   entry.handler = handler_of(*this, entry, 0);
 }
 
-bool FastPath::decode_cached(Decoded& entry, Cycle cycle) {
+[[gnu::noinline]] bool FastPath::decode_cached(Decoded& entry, Cycle cycle) {
   if (!has_code(entry.pc, cycle)) return false;
   std::uint32_t word = 0;
   std::array lines{Decoded::untracked, Decoded::untracked};

@@ -86,7 +86,7 @@ void Hart::step(Cycle limit) {
   issue_until(limit);
 }
 
-void Hart::issue_until(Cycle limit, FastPath::UntilJump jump) {
+[[gnu::noinline]] void Hart::issue_until(Cycle limit, FastPath::UntilJump jump) {
   const Cycle start = time_.now();
   if (profile_.is_on()) [[unlikely]]
     profile_.begin(pc_, fast_.stack_pointer());
@@ -144,7 +144,7 @@ void Hart::charge_fast_stalls() {
   }
 }
 
-bool Hart::fetch() {
+[[gnu::noinline, gnu::flatten]] bool Hart::fetch() {
   if (profile_.is_on()) profile_.begin(pc_, fast_.stack_pointer());
   std::array<std::uint8_t, 4> bytes{};
   for (unsigned done = 0; done < length_of(bytes[0]); done += 2) {
@@ -195,13 +195,13 @@ void Hart::trap_alarm(const Alarm& alarm) {
   if (asleep_) wakeup_->notify(alarm.cycle);
 }
 
-Trap Hart::trap_for(Status status, Exception fault, Address address) {
+[[gnu::cold, gnu::noinline]] Trap Hart::trap_for(Status status, Exception fault, Address address) {
   if (status != Status::rejected || !alarm_) return {fault, address};
   time_.stall_until(alarm_->cycle, Stall::tag);
   return {Exception::hardware_error, address};
 }
 
-void Hart::take(const Trap& trap) {
+[[gnu::noinline]] void Hart::take(const Trap& trap) {
   release_held();
   asleep_ = false;
   if (!time_.reach(time_.now())) return;

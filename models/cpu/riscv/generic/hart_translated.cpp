@@ -4,7 +4,7 @@
 
 namespace sealsim::riscv {
 
-void Hart::issue_translated(Cycle limit) {
+[[gnu::flatten]] void Hart::issue_translated(Cycle limit) {
   using enum translate::Reason;
   do {
     if (profile_.is_on()) [[unlikely]]

@@ -33,7 +33,7 @@ template <class Transfer>
   return response;
 }
 
-Status MemoryPort::pass(const Request& request, Stall cause) {
+[[gnu::noinline, gnu::flatten]] Status MemoryPort::pass(const Request& request, Stall cause) {
   const Response response = transfer(request.at, [&] { return route_.pass(request); });
   stall_until(response.last_word + (cause == Stall::fetch ? 1 : 0), cause);
   return response.status;

@@ -37,7 +37,7 @@ TranslatedPath::TranslatedPath(FastPath& path)
   };
 }
 
-std::uint64_t TranslatedPath::count_coupled(const translate::Tally& tally) {
+[[gnu::noinline]] std::uint64_t TranslatedPath::count_coupled(const translate::Tally& tally) {
   FastPath::Counts& counts = path_.counts;
   std::uint64_t all_fetches = 0;
   std::size_t index = 0;

@@ -47,7 +47,7 @@ class TranslatedPath {
   void note_store(Address address);
   /// For when the instructions that the ProgramWatch covers have changed. No decoded entry may be
   /// in use.
-  void forget_all() {
+  [[gnu::noinline]] void forget_all() {
     path_.code.forget_all();
     translator_.forget_all();
   }
