@@ -21,6 +21,7 @@ namespace sealsim {
 struct BurstTimes {
   Cycle first_word = 0;
   Cycle last_word = 0;
+  Cycle next_word = 0;  ///< From each to the next.
 
   [[nodiscard]] Response response() const { return {Status::ok, first_word, last_word}; }
 };
@@ -48,7 +49,7 @@ class MemoryArray {
     free_ = idle_ = last + 1;
     latest_burst_.note(request, first, last);
     move_bytes(request);
-    return {first, last};
+    return {first, last, pace_.next_word};
   }
 
  protected:
@@ -93,9 +94,10 @@ class MemoryArray {
   }
 
  private:
+  /// An empty request is not.
   [[nodiscard]] bool is_steady(const Request& request) const {
-    return request.word_bytes <= pace_.widest_word && !request.data.empty() &&
-           holds(request.range());
+    return request.word_bytes <= pace_.widest_word && request.address < size_ &&
+           request.data.size() - 1 < size_ - request.address;
   }
   [[gnu::always_inline]] void move_bytes(const Request& request) {
     if (request.is_read()) {

@@ -114,7 +114,9 @@ struct Response {
     if (std::ssize(word_offsets) == words) {
       return first_word + word_offsets[static_cast<std::size_t>(index)];
     }
-    return first_word + ((last_word - first_word) * index / (words - 1));
+    // A word in every cycle is the usual pace, and needs no division.
+    const Cycle span = last_word - first_word;
+    return first_word + (span == words - 1 ? index : span * index / (words - 1));
   }
 
   /// A target's refusal, given in the cycle after the request.

@@ -50,6 +50,7 @@ class Judge final : public Model,
     attacker->add_witness(*this);
     Model* controller = simulation().find(attacker->controller());
     if (auto* source = dynamic_cast<PlaintextSource*>(controller)) {
+      want_openings(false);
       source->add_plaintext_observer(*this);
       layout_ = dynamic_cast<const PublicLayout*>(controller);
       regions_ = layout_->regions();
@@ -120,10 +121,14 @@ class Judge final : public Model,
 
   void moved(const Request& request, const Response& response,
              std::span<const Address> forged) override {
-    if (!forged.empty()) first_forged_read_ = std::min(first_forged_read_, request.at);
+    if (!forged.empty()) {
+      first_forged_read_ = std::min(first_forged_read_, request.at);
+      want_openings(true);
+    }
     if (layout_ == nullptr) {
       moved_unprotected(request, response, !forged.empty());
     } else if (request.is_read()) {
+      if (request.kind == AccessKind::data) prepare_for_write_back(request.address);
       if (!tested_ && !(forged.empty() && suspects_.empty())) note_suspects(request, forged);
     } else if (expects_evidence_ && request.kind == AccessKind::data) {
       stored_.note_stored(plaintext_range_of(request.range()));
@@ -167,7 +172,6 @@ class Judge final : public Model,
   }
 
   void opened(const Opening& opening) override {
-    if (opening.kind == AccessKind::data) prepare_for_write_back(opening.address);
     if (first_forged_read_ == never) return;
     const AddressRange range{opening.address, opening.plaintext.size()};
     if (opening.is_prefetch && !opening.passed) {
@@ -186,7 +190,7 @@ class Judge final : public Model,
   }
 
   /// The copies of a line that a cache has read are brought into the host's cache before they are
-  /// written.
+  /// written. A unit's off-chip address is nearly always its own.
   void prepare_for_write_back(Address address) const {
     plaintext_.prefetch(address);
     stored_.bytes().prefetch(address);

@@ -16,7 +16,15 @@ Arbiter::Arbiter(Simulation& simulation, Arbitration policy, std::vector<std::si
       released_(simulation.make_wakeup()),
       own_free_(std::max<std::size_t>(1, ranks_.size())) {}
 
-Arbiter::Grant Arbiter::compete(std::size_t master, const Request& request) {
+bool Arbiter::is_unopposed_behind_cores(const Request& request) {
+  const Cycle cycle = std::max(request.at, free_);
+  const auto is_free = [&] { return !held_ && waiting_.empty() && free_ <= cycle; };
+  return scheduler_ != nullptr && is_free() && cycle < scheduler_->next_turn() &&
+         simulation_.reach(cycle, Phase::arbitration) && is_free();
+}
+
+[[gnu::noinline]] Arbiter::Grant Arbiter::compete(std::size_t master, const Request& request) {
+  if (is_unopposed_behind_cores(request)) return grant(master, request.at);
   // Another of this master's threads may use the bus meanwhile, which counts as contention too.
   const Cycle ready = std::max(request.at, own_free_[master]);
   const Claim claim{master, request};

@@ -8,6 +8,7 @@
 #include <memory>
 #include <vector>
 
+#include "sealsim/run_ahead.hpp"
 #include "sealsim/simulation.hpp"
 
 namespace sealsim {
@@ -62,6 +63,9 @@ class Arbiter {
   }
   /// Waits for the arbitration, in which other masters may take part.
   Grant compete(std::size_t master, const Request& request);
+  /// The horizon is near only because some core is ahead. Returns whether the bus is still free
+  /// once that is known to ask for nothing before the request's grant.
+  bool is_unopposed_behind_cores(const Request& request);
   /// Returns false if the run stops before the claim wins.
   bool contend(const Claim& claim);
   /// Lets the winners of the buses in front arrive, before this one picks in the same `cycle`.
@@ -71,6 +75,7 @@ class Arbiter {
   [[nodiscard]] const Claim* winner(Cycle cycle) const;
 
   Simulation& simulation_;
+  const RunAheadScheduler* scheduler_ = RunAheadScheduler::of(simulation_);
   Arbitration policy_;
   std::vector<std::size_t> ranks_;
   bool is_shared_ = ranks_.size() > 1;

@@ -34,11 +34,11 @@ std::uint64_t scramble(std::uint64_t value) {
 
 bool CacheLines::displaces_dirty(Address address) {
   const Address group = align_down(address, geometry().fill_bytes);
-  Address base = group;
-  do {
-    if (const Line* victim = victim_for(base); victim != nullptr && victim->dirty) return true;
-    base += geometry().line_bytes;
-  } while (base - group < geometry().fill_bytes);
+  std::span<Line> set = set_of(group);
+  for (Address base = group; base - group < geometry().fill_bytes;
+       base += geometry().line_bytes, set = set_after(set)) {
+    if (const Line* victim = victim_in(set, base); victim != nullptr && victim->dirty) return true;
+  }
   return false;
 }
 
@@ -48,21 +48,36 @@ bool CacheLines::displaces_dirty(Address address) {
 }
 
 [[gnu::flatten]] Response CacheLines::fill_for(const Miss& miss) {
-  // The usual miss can replace only one line, which is clean, so it searches nothing.
+  // The usual miss can replace only one line, so it searches nothing.
   if (has_one_place_for_a_fill_) {
-    if (Line& line = set_of(miss.address).front(); !line.dirty) return read_line(miss, line);
+    Line& line = set_of(miss.address).front();
+    const bool is_victim = line.dirty && line.base != align_down(miss.address, geometry().line_bytes);
+    return is_victim ? write_back_and_read_line(miss, line) : read_line(miss, line);
   }
   return displaces_dirty(miss.address) ? write_back_and_read_group(miss) : read_group(miss);
 }
 
-[[gnu::noinline]] Response CacheLines::write_back_and_read_group(const Miss& miss) {
-  Response written = write_back_victims_for(miss.address, miss.at, miss.master);
+template <class Read>
+Response CacheLines::read_after(Response written, const Miss& miss, Read read) {
   const Waits waits = written.ok() ? written.waits : Waits{};
   Miss later = miss;
   later.at = written.accepts_at();
-  Response response = written.ok() ? read_group(later) : std::move(written);
+  Response response = written.ok() ? read(later) : std::move(written);
   response.waits += waits;
   return response;
+}
+
+[[gnu::noinline]] Response CacheLines::write_back_and_read_group(const Miss& miss) {
+  return read_after(write_back_victims_for(miss.address, miss.at, miss.master), miss,
+                    [this](const Miss& later) { return read_group(later); });
+}
+
+[[gnu::noinline, gnu::flatten]] Response CacheLines::write_back_and_read_line(const Miss& miss,
+                                                                              Line& line) {
+  const auto wanted =
+      static_cast<std::uint32_t>(align_down(miss.address & (geometry().line_bytes - 1), word_bytes));
+  return read_after(write_back_line(line, wanted, miss.at, miss.master), miss,
+                    [&](const Miss& later) { return read_line(later, line); });
 }
 
 Response CacheLines::read_line(const Miss& miss, Line& line) {
@@ -82,8 +97,9 @@ Response CacheLines::read_line(const Miss& miss, Line& line) {
   const std::uint32_t line_bytes = geometry().line_bytes;
   const Address group = align_down(miss.address, fill_bytes);
   const auto wanted = static_cast<std::uint32_t>(align_down(miss.address - group, word_bytes));
-  for (std::uint32_t offset = 0; offset < fill_bytes; offset += line_bytes) {
-    Line* const line = victim_for(group + offset);
+  std::span<Line> set = set_of(group);
+  for (std::uint32_t offset = 0; offset < fill_bytes; offset += line_bytes, set = set_after(set)) {
+    Line* const line = victim_in(set, group + offset);
     if (line == nullptr) continue;
     // The burst wraps, so a line that it enters in the middle is the last to be whole.
     const bool wraps = wanted > offset && wanted < offset + line_bytes;

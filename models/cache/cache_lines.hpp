@@ -81,15 +81,22 @@ class CacheLines : public CachePort {
     std::uint64_t old_stamp = 0;
   };
 
-  /// The line that the one at `base` would replace, or null if the cache already holds it.
-  Line* victim_for(Address base) {
-    const std::span<Line> set = set_of(base);
+  /// The line of its set that the one at `base` would replace, or null if the set holds it.
+  [[nodiscard]] Line* victim_in(std::span<Line> set, Address base) const {
     if (set.size() != 1) return victim_among(set, base);
     return set.front().base == base ? nullptr : set.data();
+  }
+  /// A group's lines lie in adjacent sets.
+  static std::span<Line> set_after(std::span<Line> set) {
+    return {set.data() + set.size(), set.size()};
   }
   [[nodiscard]] Line* victim_among(std::span<Line> set, Address base) const;
   Response fill_for(const Miss& miss);
   Response write_back_and_read_group(const Miss& miss);
+  Response write_back_and_read_line(const Miss& miss, Line& line);
+  /// Adds to a fill what the write-back before it has cost, or fails with it.
+  template <class Read>
+  static Response read_after(Response written, const Miss& miss, Read read);
   Response read_line(const Miss& miss, Line& line);
   Response read_group(const Miss& miss);
   /// Brings the group into `burst_`, from which `install` takes one line.
@@ -99,6 +106,8 @@ class CacheLines : public CachePort {
   Response write_back_victims_for(Address address, Cycle at, MasterId master);
   Response write_back_group(Address member, std::uint32_t wanted, Cycle at,
                             MasterId master = running_master);
+  /// The same for a dirty line that is a group by itself.
+  Response write_back_line(Line& line, std::uint32_t wanted, Cycle at, MasterId master);
   Response write_back(const Request& write);
 
   Response access_lines(const Request& request);

@@ -17,8 +17,10 @@ Response CacheLines::write_back_victims(Address address, Cycle at) {
   const Address group = align_down(address, geometry().fill_bytes);
   const auto wanted = static_cast<std::uint32_t>(align_down(address - group, word_bytes));
   TransferSequence writes(at);
-  for (Address base = group; base - group < geometry().fill_bytes; base += geometry().line_bytes) {
-    if (const Line* victim = victim_for(base); victim != nullptr && victim->dirty)
+  std::span<Line> set = set_of(group);
+  for (Address base = group; base - group < geometry().fill_bytes;
+       base += geometry().line_bytes, set = set_after(set)) {
+    if (const Line* victim = victim_in(set, base); victim != nullptr && victim->dirty)
       writes.append(write_back_group(victim->base, wanted, writes.next_start(), master));
   }
   return writes.total();
@@ -52,6 +54,17 @@ Response CacheLines::write_back_group(Address member, std::uint32_t wanted, Cycl
     start += length;
   }
   return writes.total();
+}
+
+Response CacheLines::write_back_line(Line& line, std::uint32_t wanted, Cycle at, MasterId master) {
+  copy_burst(burst_.data(), line.bytes, burst_.size());
+  line.dirty = false;
+  return write_back({.command = Command::write,
+                     .address = line.base,
+                     .data = burst_,
+                     .at = std::max(at, line.ready + 1),
+                     .wanted = wanted,
+                     .master = master});
 }
 
 Response CacheLines::write_back(const Request& write) {

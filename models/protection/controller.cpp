@@ -149,6 +149,7 @@ Response Controller::serve_whole(const Request& request, const Route* route) {
   const PortState port(timed_.port);
   Response response = timed_.port.pass(request);
   port.charge_wait(request.at, response.waits);
+  if (timed_.is_asked_for_openings()) announce_unprotected_read(request, response);
   if (!is_data(request.kind)) response.waits.bus = 0;
   response.next_request = never;
   return response;
@@ -177,17 +178,21 @@ Response Controller::pass_unprotected(const Request& request) {
   }
   Response response = timed_.port.pass(request);
   port.charge_wait(request.at, response.waits);
-  if (request.is_read() && response.ok()) {
-    for (PlaintextObserver* observer : timed_.observers) {
-      observer->opened({.kind = request.kind,
-                        .address = request.address,
-                        .plaintext = request.data,
-                        .requested = request.range(),
-                        .released = response.first_word,
-                        .is_prefetch = request.is_prefetch});
-    }
-  }
+  if (timed_.is_asked_for_openings()) announce_unprotected_read(request, response);
   return response;
+}
+
+[[gnu::noinline]] void Controller::announce_unprotected_read(const Request& request,
+                                                             const Response& response) const {
+  if (!request.is_read() || !response.ok()) return;
+  for (PlaintextObserver* observer : timed_.observers) {
+    observer->opened({.kind = request.kind,
+                      .address = request.address,
+                      .plaintext = request.data,
+                      .requested = request.range(),
+                      .released = response.first_word,
+                      .is_prefetch = request.is_prefetch});
+  }
 }
 
 // The regions are served one after another, in address order.

@@ -102,20 +102,21 @@ class Controller : public PublicLayout, public PlaintextSource {
 
   Response transport_now(const Request& request) {
     if (!latest_route_.takes(request)) return route_and_serve(request);
-    const bool only_passes_on =
-        latest_route_.region == nullptr && timed_.observers.empty() && !timed_.port.posts_writes();
+    const bool only_passes_on = latest_route_.region == nullptr && !timed_.port.posts_writes() &&
+                                (request.is_read() || timed_.observers.empty());
     return only_passes_on ? pass_on(request) : serve_whole(request, &latest_route_);
   }
   Response transport_pipelined(Request request);
   Response route_and_serve(const Request& request);
   /// Serves a request that is allowed. `route` is null if it crosses regions.
   Response serve_whole(const Request& request, const Route* route);
-  /// Does the same in an unprotected region with no observer and no write buffer.
+  /// Does the same in an unprotected region with no write buffer, unless a write is observed.
   Response pass_on(const Request& request);
   Response serve(Region* region, const Request& request);
   Response pass_unprotected(const Request& request);
   Response serve_in_parts(const Request& request);
   void refuse_uninitialised(Response& response);
+  void announce_unprotected_read(const Request& request, const Response& response) const;
   void announce_write(const Request& request) const;
 
   std::vector<RegionPlan> plans_;

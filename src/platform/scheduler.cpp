@@ -96,6 +96,16 @@ Cycle Scheduler::own_last_cycle() const {
   return master ? std::min(last_cycle_, masters_[*master].last_cycle) : last_cycle_;
 }
 
+[[gnu::noinline]] Cycle Scheduler::next_turn_in_general() const {
+  const Cycle last = last_cycle();
+  if (has_ended_) return last + 1;
+  return queue_ ? queue_->next_cycle(last) : kernel_.next_cycle(last);
+}
+
+// A core that is ahead counts as acting in every cycle. The others therefore call reach() for all
+// that they share, and recall_cores() knows exactly how far they have come.
+Cycle Scheduler::horizon_behind_cores() const { return std::min(next_turn(), now()); }
+
 bool Scheduler::reach(Cycle cycle, Phase phase) {
   heed_flag(cycle);
   const bool was_in_run = cycle <= last_cycle();

@@ -34,9 +34,7 @@ class Scheduler {
   // These five do what Simulation's functions of the same names promise.
   [[nodiscard]] Cycle last_cycle() const { return has_own_ends_ ? own_last_cycle() : last_cycle_; }
   [[nodiscard]] Cycle horizon() const {
-    // A core that is ahead counts as acting in every cycle. The others therefore call reach() for
-    // all that they share, and recall_cores() knows exactly how far they have come.
-    return ahead_.empty() ? next_turn() : std::min(next_turn(), now());
+    return ahead_.empty() ? next_turn() : horizon_behind_cores();
   }
   bool reach(Cycle cycle, Phase phase);
   /// The run then ends after its last cycle even if no thread asks for a later one.
@@ -50,9 +48,8 @@ class Scheduler {
   // And these four what RunAheadScheduler's do.
   [[nodiscard]] bool allows_run_ahead() const { return queue_.has_value(); }
   [[nodiscard]] Cycle next_turn() const {
-    const Cycle last = last_cycle();
-    if (has_ended_) return last + 1;
-    return queue_ ? queue_->next_cycle(last) : kernel_.next_cycle(last);
+    return queue_ && !has_own_ends_ && !has_ended_ ? queue_->next_cycle(last_cycle_)
+                                                   : next_turn_in_general();
   }
   void wait_ahead(Cycle cycle, Speculation& work);
   void recall_cores();
@@ -137,6 +134,8 @@ class Scheduler {
   [[nodiscard]] Thread& adopt_running_thread() const;
   void heed_flag(Cycle wanted);
   [[nodiscard]] Cycle own_last_cycle() const;
+  [[nodiscard]] Cycle next_turn_in_general() const;
+  [[nodiscard]] Cycle horizon_behind_cores() const;
   void note_failure();
   void start_dispatching();
   /// The kernel has got past the run's last turn.

@@ -44,11 +44,18 @@ inline Block big_endian_block(std::uint64_t high, std::uint64_t low) {
 /// `into` = `left` XOR `right`, over the length of `into`, which may be either of them.
 inline void xor_bytes(ByteSpan into, ByteView left, ByteView right) {
   std::size_t done = 0;
-  for (; done + block_bytes <= into.size(); done += block_bytes) {
+  const auto xor_block = [&] {
     Block block;
     for (std::size_t i = 0; i < block_bytes; ++i) block[i] = left[done + i] ^ right[done + i];
     std::memcpy(&into[done], block.data(), block_bytes);
+    done += block_bytes;
+  };
+  if (into.size() == 4 * block_bytes) {  // The usual unit needs no loop.
+#pragma GCC unroll 4
+    for (int block = 0; block < 4; ++block) xor_block();
+    return;
   }
+  while (done + block_bytes <= into.size()) xor_block();
   for (; done < into.size(); ++done) into[done] = left[done] ^ right[done];
 }
 

@@ -115,7 +115,7 @@ class Engine : public StatGroup {
   /// parallel GHASH does: n/q + log2 q cycles (Zhang et al. 2021, section 6.4).
   Cycle issue_and_sum(Cycle ready, std::size_t count) {
     if (count == 0) return ready;
-    const auto adder_levels = static_cast<Tick>(std::bit_width(std::min(count, lanes_) - 1));
+    const Tick adder_levels = count >= lanes_ ? adder_levels_ : levels_to_add(count);
     if (times_each_operation_) return issue_each(ready, count, latency_, adder_levels).last;
     return issue(ready, count).last + adder_levels;
   }
@@ -134,6 +134,8 @@ class Engine : public StatGroup {
 
  private:
   static constexpr std::size_t usual_lanes = 4;
+
+  static Tick levels_to_add(std::size_t terms) { return static_cast<Tick>(std::bit_width(terms - 1)); }
 
   // These two do what issue_each does, in the cases that nearly every miss has.
   Results issue_in_series(Cycle ready, std::size_t count) {
@@ -193,6 +195,7 @@ class Engine : public StatGroup {
   Tick latency_;
   Tick interval_;
   std::size_t lanes_;
+  Tick adder_levels_ = levels_to_add(lanes_);
   std::vector<Tick> free_at_;  ///< By lane.
   std::size_t next_lane_ = 0;
   std::size_t chain_lane_ = 0;

@@ -96,6 +96,16 @@ class PlaintextObserver {
   /// Plaintext on its way off chip, in the order in which it will leave. A posted write leaves only
   /// after `written`, when its address may already hold something newer.
   virtual void sealed(Address /*address*/, ByteView /*plaintext*/) {}
+
+  /// While this is false, a controller need not call `opened`, which saves it time on each read.
+  [[nodiscard]] bool wants_openings() const { return wants_openings_; }
+
+ protected:
+  /// It may be called during a transfer, and then holds for the units which that brings.
+  void want_openings(bool wants) { wants_openings_ = wants; }
+
+ private:
+  bool wants_openings_ = true;
 };
 
 class PlaintextSource {

@@ -5,7 +5,11 @@
 namespace sealsim {
 
 void Checkpoint::include_bytes(std::span<std::byte> bytes) {
-  if (bytes.empty()) return;
+  constexpr std::size_t word_bytes = sizeof SavedWord::value;
+  if (bytes.size() % word_bytes == 0 && bytes.size() <= 4 * word_bytes) {
+    for (std::size_t at = 0; at < bytes.size(); at += word_bytes) words_.push_back({&bytes[at]});
+    return;
+  }
   copy_.resize(copy_.size() + bytes.size());
   if (!places_.empty() && places_.back().data() + places_.back().size() == bytes.data()) {
     places_.back() = {places_.back().data(), places_.back().size() + bytes.size()};
@@ -21,6 +25,8 @@ void Checkpoint::include_order_of_use(CachePort& cache) {
 }
 
 void Checkpoint::save() {
+#pragma GCC unroll 4
+  for (auto& [place, value] : words_) std::memcpy(&value, place, sizeof value);
   std::byte* copy = copy_.data();
   for (const std::span<std::byte> place : places_) {
     std::memcpy(copy, place.data(), place.size());
@@ -35,6 +41,7 @@ void Checkpoint::save() {
 }
 
 void Checkpoint::restore() {
+  for (const auto& [place, value] : words_) std::memcpy(place, &value, sizeof value);
   const std::byte* copy = copy_.data();
   for (const std::span<std::byte> place : places_) {
     std::memcpy(place.data(), copy, place.size());
@@ -50,7 +57,7 @@ void Checkpoint::restore() {
 }
 
 std::size_t Checkpoint::cost_in_bytes() const {
-  std::size_t bytes = copy_.size();
+  std::size_t bytes = copy_.size() + std::span(words_).size_bytes();
   for (const SavedStamps& stamps : stamps_) bytes += stamps.lines.size_bytes();
   return bytes;
 }

@@ -42,6 +42,10 @@ class Checkpoint {
   void include_one(Counter& counter) { counters_.push_back({&counter}); }
   void include_bytes(std::span<std::byte> bytes);
 
+  struct SavedWord {
+    std::byte* place;
+    std::uint64_t value = 0;
+  };
   struct SavedCounter {
     Counter* counter;
     std::uint64_t value = 0;
@@ -51,6 +55,7 @@ class Checkpoint {
     std::vector<std::uint64_t> values;
   };
 
+  std::vector<SavedWord> words_;  ///< Of objects that are too small to be worth a call of memcpy.
   std::vector<std::span<std::byte>> places_;
   std::vector<std::byte> copy_;  ///< Of all places, one after another.
   std::vector<SavedCounter> counters_;

@@ -91,7 +91,7 @@ class CycleAccount {
 
   void save(Pending& into) const {
     into.horizon = horizon_;
-    into.held = held_;
+    if (!held_.empty() || !into.held.empty()) into.held = held_;
   }
   void restore(const Pending& from) {
     horizon_ = from.horizon;

@@ -45,9 +45,12 @@ class RunAhead final : private Speculation {
   /// nothing if the core is alone, shares a cache, or is being observed.
   void enable(PrivateWork& work);
 
+  /// Fewer cycles before the horizon are not worth starting on, since a block may not fit in them.
+  static constexpr Cycle worth_a_start = 128;
+
   /// Runs ahead from the core's next cycle, if its next `cycles` do not fit before the horizon.
   /// Returns whether it did. The core then has to reach its new cycle, as usual.
-  bool try_from(Cycle now, Cycle cycles = 1) {
+  bool try_from(Cycle now, Cycle cycles = worth_a_start) {
     return work_ != nullptr && account_.horizon() - now < cycles && run_stretch(now);
   }
   /// Call it before another thread changes or reads the core, as for an interrupt.

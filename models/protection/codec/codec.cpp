@@ -26,7 +26,7 @@ Codec::Codec(const RegionPlan& plan, std::uint64_t epoch, PartResources& resourc
   if (plan.has_counters()) freshness_ = {plan, plan.scheme->freshness, epoch, resources};
 }
 
-Codec::Sealed Codec::seal(Unit& unit, ByteSpan tag) const {
+[[gnu::flatten]] Codec::Sealed Codec::seal(Unit& unit, ByteSpan tag) const {
   unit.aead_tag = whole_tag_;
   unit.opening = false;
   unit.stored_tag = {};
@@ -43,7 +43,7 @@ Codec::Sealed Codec::seal(Unit& unit, ByteSpan tag) const {
     unit.counters_ready = enciphered;
   }
   const Cycle complete = std::max(enciphered, sign(unit, whole_tag_).last);
-  std::memcpy(tag.data(), whole_tag_.data(), tag.size());
+  copy_burst(tag.data(), whole_tag_.data(), tag.size());
   tag.back() &= last_tag_mask_;
   return {enciphered, complete};
 }

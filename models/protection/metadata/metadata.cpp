@@ -10,9 +10,13 @@ Metadata::Metadata(Datapath& datapath, RegionState& region)
     : datapath_(datapath),
       region_(region),
       plan_(region.plan),
+      cache_(datapath.cache),
       hinted_tree_(region.tree.as<HostPrefetch>()) {
   for (const Zone& zone : plan_.zones) {
-    stats_.push_back(zone.place == Place::cached ? &datapath.stats_of(stats_.size()) : nullptr);
+    const std::size_t number = levels_.size();
+    levels_.push_back({zone, zone.place == Place::cached ? &datapath.stats_of(number) : nullptr,
+                       plan_.has_parent(number),
+                       number >= first_tree_zone ? plan_.arity_of(number) - 1 : 0});
   }
 }
 
@@ -41,10 +45,9 @@ void Metadata::prefetch_on_host(std::uint64_t unit) const {
   hinted_tree_->prefetch_on_host({addresses.data(), count});
 }
 
-inline void Metadata::read(MetadataItem& item) {
-  const Zone& zone = plan_.zones[item.zone];
-  const Cycle last_word = datapath_.port.transfer(
-      Command::read, zone.kind, zone.address_of(item.index), item.bytes, item.asked);
+inline void Metadata::read(const Level& level, MetadataItem& item) {
+  const Cycle last_word =
+      datapath_.port.transfer(Command::read, level.kind, item.address, item.bytes, item.asked);
   item.arrived = item.trusted = last_word + 1;
 }
 
@@ -55,12 +58,13 @@ inline void Metadata::read(MetadataItem& item) {
 
 [[gnu::flatten]] void Metadata::fetch(MetadataItem& item, std::size_t zone, std::uint64_t unit,
                                       Cycle at, bool replaced, Cycle asks_by) {
-  const Zone& layout = plan_.zones[zone];
+  const Level& layout = levels_[zone];
   const bool is_cached = layout.place == Place::cached;
-  if (is_cached) at += datapath_.cache.hit_cycles();
+  if (is_cached) at += cache_.hit_cycles();
   item.zone = zone;
   item.index = layout.item_of(unit);
-  item.line = use_if_cached(zone, unit);
+  item.address = layout.address_of(item.index);
+  item.line = is_cached ? use_if_cached(layout, item.address) : nullptr;
   item.unconfirmed = is_cached && item.line == nullptr;
   item.asked = std::min(asks_by, at);
   item.arrived = item.trusted = at;
@@ -74,14 +78,14 @@ inline void Metadata::read(MetadataItem& item) {
     item.bytes = region_.on_chip(zone, item.index);
     return;
   }
-  if (is_cached) ++stats_[zone]->misses;
+  if (is_cached) ++layout.stats->misses;
   item.bytes = {item.buffer.data(), layout.item_bytes};
   region_.materialise_item(zone, item.index);
   if (replaced && !is_cached) {
     std::ranges::fill(item.bytes, 0);
-  } else if (!plan_.shape.encrypted_nodes || !plan_.has_parent(zone)) {
+  } else if (!plan_.shape.encrypted_nodes || !layout.has_parent) {
     // An encrypted line is read only when it is confirmed, behind the nodes above it.
-    read(item);
+    read(layout, item);
   }
 }
 
@@ -98,18 +102,16 @@ inline Tree::Verdict Metadata::verify(Address address, std::uint64_t index, Byte
   MetadataItem parent;
   fetch(parent, item.zone + 1, first_unit(item.zone, item.index), item.asked);
   const Tree::Verdict above = confirm(parent, keep_if_bad);
-  read(item);
-  const Address address = plan_.zones[item.zone].address_of(item.index);
-  const Tree::Verdict own = check(edge(address, item.index, item.bytes, item.arrived, parent));
+  read(levels_[item.zone], item);
+  const Tree::Verdict own = check(edge(item.address, item.index, item.bytes, item.arrived, parent));
   item.arrived = std::max(own.ready, above.ready);
   return {item.arrived, own.passed && above.passed};
 }
 
 [[gnu::flatten, gnu::noinline]] Tree::Verdict Metadata::walk(MetadataItem& item, bool keep_if_bad) {
-  const Address address = plan_.zones[item.zone].address_of(item.index);
   Tree::Verdict verdict{item.arrived};
   const bool is_encrypted = plan_.shape.encrypted_nodes;
-  if (plan_.has_parent(item.zone) && (is_encrypted || datapath_.mode != AccessMode::loading)) {
+  if (levels_[item.zone].has_parent && (is_encrypted || datapath_.mode != AccessMode::loading)) {
     if (is_encrypted) {
       verdict = read_and_decrypt(item, keep_if_bad);
     } else {
@@ -117,8 +119,8 @@ inline Tree::Verdict Metadata::verify(Address address, std::uint64_t index, Byte
       // A parent's address is known from the start. So its look-up overlaps the child's transfer,
       // and a pipelined memory can fetch both at once.
       fetch(parent, item.zone + 1, first_unit(item.zone, item.index),
-            item.arrived - datapath_.cache.hit_cycles(), false, item.asked);
-      verdict = verify(address, item.index, item.bytes, item.arrived, parent, keep_if_bad);
+            item.arrived - cache_.hit_cycles(), false, item.asked);
+      verdict = verify(item.address, item.index, item.bytes, item.arrived, parent, keep_if_bad);
     }
     if (region_.is_lost(item.zone, item.index)) verdict.passed = false;
   }
@@ -128,7 +130,7 @@ inline Tree::Verdict Metadata::verify(Address address, std::uint64_t index, Byte
 
   item.unconfirmed = false;
   if (datapath_.is_timed()) {
-    Line& line = datapath_.cache.insert(address, item.bytes.data());
+    Line& line = cache_.insert(item.address, item.bytes.data());
     line.owner = this;
     line.zone = static_cast<std::uint16_t>(item.zone);
     line.index = item.index;
@@ -141,9 +143,9 @@ inline Tree::Verdict Metadata::verify(Address address, std::uint64_t index, Byte
 }
 
 Cycle Metadata::store(MetadataItem& item, Cycle at) {
-  const Zone& zone = plan_.zones[item.zone];
+  const Zone& zone = levels_[item.zone];
   if (zone.place == Place::uncached) {
-    return write(zone, zone.address_of(item.index), item.bytes, at);
+    return write(zone, item.address, item.bytes, at);
   }
   if (item.line != nullptr) {
     item.line->dirty = true;
@@ -156,7 +158,7 @@ Cycle Metadata::store(MetadataItem& item, Cycle at) {
 
 // A debug access brings nothing into the cache, so its change goes straight up the tree.
 [[gnu::noinline]] void Metadata::write_through(MetadataItem& item, Cycle at) {
-  write_back({.address = plan_.zones[item.zone].address_of(item.index),
+  write_back({.address = item.address,
               .index = item.index,
               .zone = static_cast<std::uint16_t>(item.zone),
               .bytes = item.bytes.data()},
@@ -166,7 +168,7 @@ Cycle Metadata::store(MetadataItem& item, Cycle at) {
 void Metadata::forget_tag(std::uint64_t unit) {
   const Zone& tags = plan_.zones[tag_zone];
   if (tags.place != Place::cached || !datapath_.is_timed()) return;
-  datapath_.cache.drop_if_clean(tags.item(tags.item_of(unit)).base);
+  cache_.drop_if_clean(tags.item(tags.item_of(unit)).base);
 }
 
 void Metadata::fetch_parent_of_leaf(std::uint64_t unit, Cycle at) {
@@ -211,12 +213,12 @@ Cycle Metadata::write_back(const Line& line, Cycle at) {
 }
 
 [[gnu::flatten]] Cycle Metadata::bind_and_write(const Line& line, Cycle at) {
-  const Zone& zone = plan_.zones[line.zone];
+  const Level& zone = levels_[line.zone];
   const ByteSpan bytes(line.bytes, zone.item_bytes);
-  ++stats_[line.zone]->write_backs;
+  ++zone.stats->write_backs;
   const Cycle ready = std::max(at, line.trusted);
   const auto send = [&](Cycle from) { return write(zone, line.address, bytes, from) + 1; };
-  if (!plan_.has_parent(line.zone)) return send(ready);
+  if (!zone.has_parent) return send(ready);
 
   const std::uint64_t unit = first_unit(line.zone, line.index);
   MetadataItem parent;

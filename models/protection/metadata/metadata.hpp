@@ -17,6 +17,7 @@ namespace sealsim::protection {
 struct MetadataItem {
   std::size_t zone = 0;
   std::uint64_t index = 0;
+  Address address = 0;  ///< If its zone is off chip.
   ByteSpan bytes;
   Line* line = nullptr;
   bool unconfirmed = false;  ///< It is a line that came from off chip and is not yet checked.
@@ -44,13 +45,9 @@ class Metadata final : public LineOwner {
   /// The line that serves `unit` if the metadata cache has it, which counts as a hit. Otherwise
   /// null, and nothing is counted.
   Line* use_if_cached(std::size_t zone, std::uint64_t unit) {
-    const Zone& layout = plan_.zones[zone];
-    if (layout.place != Place::cached) return nullptr;
-    Line* const line = datapath_.cache.peek(layout.address_of(layout.item_of(unit)));
-    if (line == nullptr) return nullptr;
-    if (datapath_.is_timed()) datapath_.cache.touch(*line);
-    ++stats_[zone]->hits;
-    return line;
+    const Level& level = levels_[zone];
+    if (level.place != Place::cached) return nullptr;
+    return use_if_cached(level, level.address_of(level.item_of(unit)));
   }
 
   /// Tells the memory and the tree what opening `unit` is likely to need, to save the host time.
@@ -80,7 +77,21 @@ class Metadata final : public LineOwner {
   Cycle write_back(const Line& line, Cycle at) override;
 
  private:
-  void read(MetadataItem& item);
+  /// A zone, with what a walk through the tree needs to know of it at each step.
+  struct Level : Zone {
+    ZoneStats* stats = nullptr;  ///< Null unless it is cached.
+    bool has_parent = false;
+    std::uint64_t slot_mask = 0;  ///< In a level of the tree: a node's children, less one.
+  };
+
+  Line* use_if_cached(const Level& level, Address address) {
+    Line* const line = cache_.peek(address);
+    if (line == nullptr) return nullptr;
+    if (datapath_.is_timed()) cache_.touch(*line);
+    ++level.stats->hits;
+    return line;
+  }
+  void read(const Level& level, MetadataItem& item);
   /// Returns the cycle of the last word.
   Cycle write(const Zone& zone, Address address, ByteSpan bytes, Cycle at);
   void write_through(MetadataItem& item, Cycle at);
@@ -113,13 +124,13 @@ class Metadata final : public LineOwner {
             .address = address,
             .child = child,
             .parent = {parent.bytes.data(), plan_.shape.line_bytes},
-            .slot = index & (plan_.arity_of(parent.zone) - 1),
+            .slot = index & levels_[parent.zone].slot_mask,
             .child_ready = child_ready,
             .parent_ready = parent.arrived,
             .level = parent.zone - first_tree_zone};
   }
   [[nodiscard]] std::uint64_t first_unit(std::size_t zone, std::uint64_t index) const {
-    return index * plan_.zones[zone].units_per_item();
+    return index << levels_[zone].item_shift;
   }
   [[nodiscard]] bool withholds_bad_data() const {
     return datapath_.withholds_bad_data(plan_.scheme->on_alarm);
@@ -128,7 +139,8 @@ class Metadata final : public LineOwner {
   Datapath& datapath_;
   RegionState& region_;
   const RegionPlan& plan_;
-  std::vector<ZoneStats*> stats_;    ///< By zone; null for one that is not cached.
+  LineCache& cache_;
+  std::vector<Level> levels_;  ///< By zone.
   const HostPrefetch* hinted_tree_;  ///< Null if the tree takes no hints.
 };
 

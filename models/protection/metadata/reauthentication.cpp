@@ -8,7 +8,7 @@
 
 namespace sealsim::protection {
 
-Cycle Metadata::reauthenticate_siblings(const Line& line, Tree::Slots slots,
+[[gnu::noinline]] Cycle Metadata::reauthenticate_siblings(const Line& line, Tree::Slots slots,
                                         const MetadataItem& before, const MetadataItem& after,
                                         Cycle at) {
   ++datapath_.tree_overflows;
@@ -39,8 +39,8 @@ Cycle Metadata::reauthenticate(std::size_t zone, std::uint64_t index, const Meta
     link.parent_ready = turn;
     return link;
   };
-  at += datapath_.cache.hit_cycles();
-  if (const Line* cached = datapath_.cache.peek(address)) {
+  at += cache_.hit_cycles();
+  if (const Line* cached = cache_.peek(address)) {
     // A dirty line is authenticated under the new counters when it is written back.
     if (cached->dirty) return at;
     std::copy_n(cached->bytes, bytes.size(), bytes.begin());

@@ -33,7 +33,7 @@ struct PadParams : PartParams {
 
 class PadCipher : public Cipher {
  public:
-  void encrypt(Unit& unit) final {
+  [[gnu::flatten]] void encrypt(Unit& unit) final {
     apply(unit, unit.plaintext, unit.ciphertext);
     time(unit, unit.plaintext_ready, unit.ciphertext_ready);
   }

@@ -40,6 +40,7 @@ void BurstReader::fetch_data_and_tags(AddressRange range, Address start, AccessK
   burst_.emplace(datapath_.port, Command::read, kind, stored.base,
                  ByteSpan(stored_.data(), stored.size), at_,
                  plan_.stored_address(start) - stored.base, stored.size - range.size);
+  data_issued_ = burst_->issued();
   if (!tags_first) tags_.fetch(units, at_);
   latest_tweak_ = {};
 }
@@ -60,7 +61,7 @@ Checks BurstReader::open(UnitBuffer& segment, Cycle address_known) {
   return checks;
 }
 
-Checks BurstReader::fetch_and_open_any(UnitBuffer& segment, Cycle at, ByteView counter_block) {
+[[gnu::noinline]] Checks BurstReader::fetch_and_open_any(UnitBuffer& segment, Cycle at, ByteView counter_block) {
   const AddressRange range = segment.range();
   if (counter_block.empty()) {
     fetch(range, range.base, at, AccessKind::data);
@@ -109,7 +110,7 @@ Checks BurstReader::decrypt_and_check(UnitBuffer& segment, Cycle counters_arrive
   return checks;
 }
 
-void BurstReader::finish_checks(const UnitBuffer& segment, const Codec::Opened& opened,
+[[gnu::noinline]] void BurstReader::finish_checks(const UnitBuffer& segment, const Codec::Opened& opened,
                                 Checks& checks) {
   const SchemeShape& shape = plan_.shape;
   if (opened.bad_piece) {
@@ -206,7 +207,7 @@ void BurstReader::check_leaf(const UnitBuffer& segment, Checks& checks) {
   if (!verdict.passed) checks.fail("a unit does not match the tree", verdict.ready);
 }
 
-void BurstReader::announce(const UnitBuffer& segment, const Checks& checks, Opening opening) const {
+[[gnu::noinline]] void BurstReader::announce(const UnitBuffer& segment, const Checks& checks, Opening opening) const {
   opening.address = segment.range().base;
   opening.plaintext = segment.unit.plaintext;
   opening.passed = !checks.failed();
@@ -218,7 +219,7 @@ bool BurstReader::admit(const UnitBuffer& segment, const Checks& checks, Purpose
                         AddressRange overwritten) {
   const bool admitted = !datapath_.port.failed() &&
                         (!checks.failed() || !datapath_.withholds_bad_data(rules_.on_alarm));
-  if (!datapath_.observers.empty()) {
+  if (datapath_.is_asked_for_openings()) {
     announce(segment, checks,
              {.purpose = purpose,
               .plaintext = {},

@@ -58,8 +58,19 @@ class BurstReader {
     return rules_.serves_whole_units ? fetch_and_open_whole(segment, at, counter_block)
                                      : fetch_and_open_any(segment, at, counter_block);
   }
-  /// The same on the fast path. It is inline in whole_units.cpp, and only for use there.
-  Checks open_whole_unit(UnitBuffer& segment, Cycle at, AccessKind kind, ByteView counter_block);
+  /// When the latest segment's data took the port.
+  [[nodiscard]] Cycle data_issued() const { return data_issued_; }
+
+  /// What the memory alone took for a unit's data, from when it was asked.
+  struct OwnTime {
+    Cycle wanted_words = 1;
+    Cycle first_word = 0;
+    Cycle wanted = 0;  ///< For the first `wanted_words`.
+  };
+  /// `fetch_and_open` on the fast path, which leaves no burst(). It is inline in whole_units.cpp,
+  /// and only for use there.
+  Checks open_whole_unit(UnitBuffer& segment, Cycle at, AccessKind kind, ByteView counter_block,
+                         OwnTime& own_time);
 
   /// Tells observers of a segment that was opened.
   void announce(const UnitBuffer& segment, const Checks& checks, Opening opening) const;
@@ -96,8 +107,11 @@ class BurstReader {
   };
   Checks fetch_and_open_whole(UnitBuffer& segment, Cycle at, ByteView counter_block);
   CounterTimes fetch_own_counters(UnitBuffer& segment, Cycle at);
+  /// These two set the unit's `ciphertext` and when it is ready, and return the burst's last word.
+  Cycle fetch_own_data(UnitBuffer& segment, AccessKind kind, OwnTime& own_time);
+  Cycle fetch_own_data_in_burst(UnitBuffer& segment, AccessKind kind, OwnTime& own_time);
   /// Returns the stored tag, which is empty if the scheme has none, and sets `tag_ready`.
-  ByteView fetch_own_tag(UnitBuffer& segment, Cycle at);
+  ByteView fetch_own_tag(UnitBuffer& segment, Cycle at, Cycle data_ends);
 
   Datapath& datapath_;
   RegionState& region_;
@@ -113,6 +127,7 @@ class BurstReader {
   Cycle at_ = 0;
   Cycle counters_fetched_ = 0;
   Cycle nodes_fetched_ = 0;
+  Cycle data_issued_ = 0;
   std::optional<OffChipBurst> burst_;
   Tweak latest_tweak_;
   std::vector<std::uint8_t> stored_;  ///< The burst's bytes, as they are in memory.

@@ -119,14 +119,14 @@ void BurstWriter::store_tags(StoredBurst& burst) {
     MetadataItem item;
     metadata_.fetch(item, tag_zone, segment.unit, burst.data.issued());
     metadata_.confirm_for_change(item);
-    std::memcpy(&item.bytes[zone.slot_of(segment.unit) * plan_.tag_stride],
+    copy_burst(&item.bytes[zone.slot_of(segment.unit) * plan_.tag_stride],
                 &tags_[i * plan_.tag_stride], tag_bytes);
     const Cycle stored = metadata_.store(item, std::max(segment.times.complete, item.arrived));
     burst.tags_stored = std::max(burst.tags_stored, stored);
   }
 }
 
-void BurstWriter::store_parity(StoredBurst& burst) {
+[[gnu::noinline]] void BurstWriter::store_parity(StoredBurst& burst) {
   const Cycle stored = datapath_.port.transfer(
       Command::write, AccessKind::tag, plan_.parity.base + (segments_.front().unit * parity_bytes),
       {parity_.data(), segments_.size() * parity_bytes}, burst.tags_stored);

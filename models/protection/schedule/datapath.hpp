@@ -4,6 +4,7 @@
 // same code, but its port takes no time, nobody reads its statistics, and it raises no alarm.
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <optional>
 #include <string>
@@ -51,6 +52,9 @@ class Datapath {
   ZoneStats& stats_of(std::size_t zone);
 
   [[nodiscard]] bool is_timed() const { return mode == AccessMode::timed; }
+  [[nodiscard]] bool is_asked_for_openings() const {
+    return !observers.empty() && std::ranges::any_of(observers, &PlaintextObserver::wants_openings);
+  }
   /// Whether data that fail their check are withheld. For a debug write they always are, so that it
   /// never re-authenticates forged bytes.
   [[nodiscard]] bool withholds_bad_data(AlarmAction action) const {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -56,6 +57,13 @@ class Port {
     MemoryArray* const steady = MemoryArray::steady_behind(memory_, request);
     return steady != nullptr ? send_inline(*steady, request, 0).last_word
                              : transfer_by_call(command, kind, address, bytes, at);
+  }
+  /// Reads data as an OffChipBurst would, if the memory is steady. Otherwise it does nothing.
+  std::optional<BurstTimes> read_if_steady(AccessKind kind, Address address, ByteSpan bytes,
+                                           Cycle at) {
+    const Request request = request_for(Command::read, kind, address, bytes, at, 0);
+    MemoryArray* const steady = MemoryArray::steady_behind(memory_, request);
+    return steady != nullptr ? std::optional(send_inline(*steady, request, 0)) : std::nullopt;
   }
   /// Passes on a request that no scheme protects. Only posting, `bus_wait` and `failed` need
   /// `serve` to be called first.
@@ -217,13 +225,7 @@ struct OffChipBurst {
   [[nodiscard]] Cycle time_for(Cycle count) const { return word(count - 1) - issued(); }
 
  private:
-  [[nodiscard]] Cycle word(Cycle index) const {
-    // A word in every cycle is the usual pace, and needs no division.
-    const Cycle span = response.last_word - response.first_word;
-    return span + 1 == words() && response.word_offsets.empty()
-               ? response.first_word + std::min(index, span)
-               : response.word(index, words());
-  }
+  [[nodiscard]] Cycle word(Cycle index) const { return response.word(index, words()); }
 };
 
 }  // namespace sealsim::protection

@@ -60,7 +60,7 @@ class ReadSchedule {
   bool read_segment(PendingRead& read, AddressRange range, Address start,
                     ReadAttribution& attribution);
   [[nodiscard]] bool needs_report(const Checks& checks) const {
-    return checks.failed() || datapath_.port.failed() || !datapath_.observers.empty();
+    return checks.failed() || datapath_.port.failed() || datapath_.is_asked_for_openings();
   }
   /// Tells observers of a segment and raises its alarm. Returns false if it fails the read.
   bool report(PendingRead& read, const UnitBuffer& segment, const Checks& checks,

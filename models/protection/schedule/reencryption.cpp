@@ -5,7 +5,7 @@
 
 namespace sealsim::protection {
 
-Cycle Reencryption::reseal_neighbours(std::uint64_t unit, const CounterBlock& before,
+[[gnu::noinline]] Cycle Reencryption::reseal_neighbours(std::uint64_t unit, const CounterBlock& before,
                                       const CounterBlock& after, Cycle at) {
   ++datapath_.minor_overflows;
   const std::uint64_t first = unit - plan_.zones[counter_zone].slot_of(unit);

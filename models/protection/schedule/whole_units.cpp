@@ -3,6 +3,8 @@
 // all that cannot arise under ScheduleRules::serves_whole_units. ShortCuts::fast_paths switches it
 // off, and tests compare the two ways.
 #include <algorithm>
+#include <bit>
+#include <optional>
 
 #include "protection/schedule/read_schedule.hpp"
 #include "sealsim/copy_burst.hpp"
@@ -21,7 +23,43 @@ inline BurstReader::CounterTimes BurstReader::fetch_own_counters(UnitBuffer& seg
   return {own_counters_.arrived, own_counters_.trusted, own_counters_.unconfirmed};
 }
 
-inline ByteView BurstReader::fetch_own_tag(UnitBuffer& segment, Cycle at) {
+inline Cycle BurstReader::fetch_own_data(UnitBuffer& segment, AccessKind kind, OwnTime& own_time) {
+  Port& port = datapath_.port;
+  const Address address = plan_.stored_at(segment.index);
+  const ByteSpan bytes(stored_.data(), plan_.shape.stored_bytes);
+  const std::uint32_t word_bytes = port.word_bytes();
+  const bool is_whole_words =
+      plan_.stride == plan_.shape.unit_bytes && ((address | bytes.size()) & (word_bytes - 1)) == 0;
+  const std::optional<BurstTimes> times =
+      is_whole_words ? port.read_if_steady(kind, address, bytes, at_) : std::nullopt;
+  if (!times) return fetch_own_data_in_burst(segment, kind, own_time);
+
+  data_issued_ = counters_fetched_;
+  segment.unit.ciphertext = bytes;
+  segment.unit.ciphertext_ready = {times->first_word + 1, times->last_word + 1,
+                                   bytes.size() >> std::countr_zero(word_bytes), word_bytes};
+  own_time.first_word = times->first_word - data_issued_;
+  own_time.wanted = own_time.first_word + ((own_time.wanted_words - 1) * times->next_word);
+  return times->last_word;
+}
+
+[[gnu::noinline, gnu::flatten]] Cycle BurstReader::fetch_own_data_in_burst(UnitBuffer& segment,
+                                                                           AccessKind kind,
+                                                                           OwnTime& own_time) {
+  const AddressRange stored{plan_.stored_at(segment.index), plan_.shape.stored_bytes};
+  const std::size_t with_tag = stored.size + plan_.inline_tag_bytes;
+  const OffChipBurst& burst =
+      burst_.emplace(datapath_.port, Command::read, kind, stored.base,
+                     ByteSpan(stored_.data(), with_tag), at_, 0, with_tag - plan_.shape.unit_bytes);
+  data_issued_ = burst.issued();
+  segment.unit.ciphertext = {stored_.data(), stored.size};
+  segment.unit.ciphertext_ready = time_ciphertext(stored, 0);
+  own_time.first_word = burst.response.first_word - data_issued_;
+  own_time.wanted = burst.time_for(own_time.wanted_words);
+  return burst.response.last_word;
+}
+
+inline ByteView BurstReader::fetch_own_tag(UnitBuffer& segment, Cycle at, Cycle data_ends) {
   const Zone& zone = plan_.zones[tag_zone];
   const std::size_t size = plan_.shape.tag_bytes;
   Unit& unit = segment.unit;
@@ -33,7 +71,7 @@ inline ByteView BurstReader::fetch_own_tag(UnitBuffer& segment, Cycle at) {
     return tag;
   }
   if (!zone.exists()) {
-    unit.tag_ready = size != 0 ? burst_->response.last_word + 1 : at;
+    unit.tag_ready = size != 0 ? data_ends + 1 : at;
     return {unit.ciphertext.data() + unit.ciphertext.size(), size};
   }
   metadata_.fetch(own_tags_, tag_zone, segment.index, at);
@@ -43,7 +81,7 @@ inline ByteView BurstReader::fetch_own_tag(UnitBuffer& segment, Cycle at) {
 }
 
 inline Checks BurstReader::open_whole_unit(UnitBuffer& segment, Cycle at, AccessKind kind,
-                                           ByteView counter_block) {
+                                           ByteView counter_block, OwnTime& own_time) {
   const SchemeShape& shape = plan_.shape;
   const Zone& counter_layout = plan_.zones[counter_zone];
   Unit& unit = segment.unit;
@@ -59,21 +97,7 @@ inline Checks BurstReader::open_whole_unit(UnitBuffer& segment, Cycle at, Access
   region_.materialise_unit(segment.index);
   counters_fetched_ = std::max(at, datapath_.port.free_at());
 
-  const AddressRange stored{plan_.stored_at(segment.index), shape.stored_bytes};
-  const std::size_t with_tag = stored.size + plan_.inline_tag_bytes;
-  const OffChipBurst& burst =
-      burst_.emplace(datapath_.port, Command::read, kind, stored.base,
-                     ByteSpan(stored_.data(), with_tag), at, 0, with_tag - shape.unit_bytes);
-  const std::uint32_t word_bytes = burst.request.word_bytes;
-  unit.ciphertext = {stored_.data(), stored.size};
-  if (with_tag == stored.size && (stored.base & (word_bytes - 1)) == 0 &&
-      burst.response.word_offsets.empty()) {
-    unit.ciphertext_ready = {burst.response.first_word + 1, burst.response.last_word + 1,
-                             static_cast<std::size_t>(burst.words()), word_bytes};
-  } else {
-    unit.ciphertext_ready = time_ciphertext(stored, 0);
-  }
-  const ByteView tag = fetch_own_tag(segment, at);
+  const ByteView tag = fetch_own_tag(segment, at, fetch_own_data(segment, kind, own_time));
 
   if (counter_layout.place == Place::on_chip && counter_block.empty()) {
     read_counters(region_, segment,
@@ -98,9 +122,10 @@ inline Checks BurstReader::open_whole_unit(UnitBuffer& segment, Cycle at, Access
   return checks;
 }
 
-[[gnu::flatten]] Checks BurstReader::fetch_and_open_whole(UnitBuffer& segment, Cycle at,
+[[gnu::noinline, gnu::flatten]] Checks BurstReader::fetch_and_open_whole(UnitBuffer& segment, Cycle at,
                                                           ByteView counter_block) {
-  return open_whole_unit(segment, at, AccessKind::data, counter_block);
+  OwnTime unused;
+  return open_whole_unit(segment, at, AccessKind::data, counter_block, unused);
 }
 
 [[gnu::flatten]] Response ReadSchedule::read_whole_unit(const Request& request) {
@@ -109,25 +134,25 @@ inline Checks BurstReader::open_whole_unit(UnitBuffer& segment, Cycle at, Access
   const PortState port(datapath_.port);
   UnitBuffer segment(plan_, block_around(request.address, plan_.shape.unit_bytes),
                      datapath_.engines);
-  const Checks checks = reader_.open_whole_unit(segment, at, request.kind, {});
+  BurstReader::OwnTime memory{.wanted_words = request.words(request.word_bytes)};
+  const Checks checks = reader_.open_whole_unit(segment, at, request.kind, {}, memory);
 
   const Unit& unit = segment.unit;
-  const Cycle behind = request.words(request.word_bytes) - 1;
+  const Cycle behind = memory.wanted_words - 1;
   const Cycle release = std::max(std::max(at + 1, unit.plaintext_ready.last), checks.done());
   response.first_word = release;
   response.last_word = release + behind;
 
-  const OffChipBurst& burst = reader_.burst();
-  const Cycle own_time = burst.time_for(behind + 1);
+  const Cycle own_time = memory.wanted;
   Ledger ledger(plan_, response.waits);
   ledger.mark = at + own_time;
   const auto charge = [&](Cycle step, Cause cause) {
     ledger.charge_until(std::min(step, release + behind), cause);
   };
-  if (std::max(burst.issued(), reader_.counters_fetched()) > at) {
+  if (std::max(reader_.data_issued(), reader_.counters_fetched()) > at) {
     charge(port.free_at + own_time, port.cause(ledger.cipher_cause));
     charge(reader_.counters_fetched() + own_time, &Waits::counter);
-    charge(burst.issued() + own_time, &Waits::tag);
+    charge(reader_.data_issued() + own_time, &Waits::tag);
   }
   if (plan_.shape.needs_unique_counters) charge(unit.counters_ready + behind, &Waits::counter);
   charge(std::max(unit.plaintext_ready.first + behind, unit.plaintext_ready.last),
@@ -146,7 +171,7 @@ inline Checks BurstReader::open_whole_unit(UnitBuffer& segment, Cycle at, Access
   if (datapath_.is_timed()) datapath_.cache.relieve(at);
   ++datapath_.units_read;
   datapath_.read_latency.add(release - at);
-  datapath_.read_added.add(release - at - (burst.response.first_word - burst.issued()));
+  datapath_.read_added.add(release - at - memory.first_word);
   return response;
 }
 

@@ -7,8 +7,8 @@ void WriteAttribution::begin_segment(bool leads_burst, const PortState& port, Ca
   charge_lead(port.free_at, busy_with != nullptr ? busy_with : port.cause(ledger_.cipher_cause));
 }
 
-void WriteAttribution::add_merge(const OffChipBurst& read, const Unit& unit, const Checks& checks) {
-  charge_lead(read.issued(), &Waits::counter);
+void WriteAttribution::add_merge(Cycle read_issued, const Unit& unit, const Checks& checks) {
+  charge_lead(read_issued, &Waits::counter);
   charge_lead(unit.plaintext_ready.last, ledger_.cipher_cause);
   charge_lead(checks.tag_checked.last, &Waits::tag);
   charge_lead(checks.tree_checked, &Waits::tree);

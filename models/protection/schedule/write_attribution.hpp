@@ -20,7 +20,7 @@ class WriteAttribution {
   /// `busy_with` is what has kept the port, if its last transfer does not tell.
   void begin_segment(bool leads_burst, const PortState& port, Cause busy_with = nullptr);
   /// The segment was read first, to merge a smaller write into it.
-  void add_merge(const OffChipBurst& read, const Unit& unit, const Checks& checks);
+  void add_merge(Cycle read_issued, const Unit& unit, const Checks& checks);
   void add_counters(Cycle asked, Cycle ready);
   void add_seal(const SealTimes& times);
   /// `words` of the write were in the burst, and the last is acknowledged in cycle `last_word`.

@@ -40,7 +40,7 @@ Response WriteSchedule::write(const Request& request) {
   return response;
 }
 
-void WriteSchedule::write_segment(PendingWrite& write, AddressRange range) {
+[[gnu::noinline, gnu::flatten]] void WriteSchedule::write_segment(PendingWrite& write, AddressRange range) {
   const Request& request = write.request;
   const AddressRange part = request.range().within(range);
   const Cycle words = words_in(part, request.word_bytes);
@@ -55,7 +55,7 @@ void WriteSchedule::write_segment(PendingWrite& write, AddressRange range) {
   if (part.size < range.size) {
     ++datapath_.partial_writes;
     const Checks checks = reader_.fetch_and_open(segment, request.at);
-    write.attribution.add_merge(reader_.burst(), unit, checks);
+    write.attribution.add_merge(reader_.data_issued(), unit, checks);
     start = std::max({start, unit.plaintext_ready.last, checks.done()});
     if (!reader_.admit(segment, checks, Purpose::partial_write, part)) {
       return fail(write, Status::rejected, start);
@@ -130,23 +130,9 @@ void WriteSchedule::renew_counters(PendingWrite& write, UnitBuffer& segment, Cyc
       action == OverflowAction::wrap);
   if (step.overflowed) ++datapath_.overflows;
   if (step.overflowed && action == OverflowAction::rekey) {
-    store_burst(write);
-    renewal.trusted = reencryption_.rekey(verdict.ready);
-    if (datapath_.run_is_over(renewal.trusted)) {
-      renewal.status = Status::bus_error;
-      return;
-    }
-    write.attribution.begin_segment(true, PortState(datapath_.port), &Waits::counter);
-    return renew_counters(write, segment, renewal.trusted, renewal);
+    return rekey_and_renew(write, segment, renewal);
   }
-  if (step.overflowed && action == OverflowAction::halt) {
-    datapath_.stop(verdict.ready,
-                   fmt::format("the {}-bit counter of the unit at {:#x} has run out; widen it, or "
-                               "set on_overflow to wrap or re-key",
-                               shape.counter_bits, segment.unit.address));
-    renewal.status = Status::bus_error;
-    return;
-  }
+  if (step.overflowed && action == OverflowAction::halt) return halt_for_overflow(segment, renewal);
 
   if ((step.overflowed || shape.counters_repeat) && shape.needs_unique_counters && !region_.pads) {
     datapath_.untracked_pads = true;
@@ -160,7 +146,29 @@ void WriteSchedule::renew_counters(PendingWrite& write, UnitBuffer& segment, Cyc
   metadata_.store(counters, counters.arrived);
 }
 
-void WriteSchedule::store_burst(PendingWrite& write) {
+[[gnu::cold, gnu::noinline]] void WriteSchedule::rekey_and_renew(PendingWrite& write,
+                                                                 UnitBuffer& segment,
+                                                                 Renewal& renewal) {
+  store_burst(write);
+  renewal.trusted = reencryption_.rekey(renewal.trusted);
+  if (datapath_.run_is_over(renewal.trusted)) {
+    renewal.status = Status::bus_error;
+    return;
+  }
+  write.attribution.begin_segment(true, PortState(datapath_.port), &Waits::counter);
+  renew_counters(write, segment, renewal.trusted, renewal);
+}
+
+[[gnu::cold, gnu::noinline]] void WriteSchedule::halt_for_overflow(const UnitBuffer& segment,
+                                                                   Renewal& renewal) {
+  datapath_.stop(renewal.trusted,
+                 fmt::format("the {}-bit counter of the unit at {:#x} has run out; widen it, or "
+                             "set on_overflow to wrap or re-key",
+                             plan_.shape.counter_bits, segment.unit.address));
+  renewal.status = Status::bus_error;
+}
+
+[[gnu::noinline, gnu::flatten]] void WriteSchedule::store_burst(PendingWrite& write) {
   if (writer_.empty()) return;
   const Cycle words = words_in(write.unstored, write.request.word_bytes);
   write.unstored = {};
@@ -176,7 +184,7 @@ void WriteSchedule::store_burst(PendingWrite& write) {
 
 // The requester may have dropped the bytes of a failed write. The units that it did not reach hold
 // stale data with valid tags, so they are marked to fail their next check.
-void WriteSchedule::lose_unwritten(const PendingWrite& write) {
+[[gnu::cold]] void WriteSchedule::lose_unwritten(const PendingWrite& write) {
   const Address end = write.request.range().end();
   for (Address next = std::max(write.sealed_end, write.request.address); next < end;
        next = align_up(next + 1, plan_.shape.unit_bytes)) {
@@ -186,7 +194,7 @@ void WriteSchedule::lose_unwritten(const PendingWrite& write) {
 
 // Counters, tags and data are stored apart, and memory may have taken only some of them. What is
 // left would fail its check, or decrypt wrongly, although nobody has tampered with it.
-void WriteSchedule::lose_refused(const PendingWrite& write) {
+[[gnu::cold]] void WriteSchedule::lose_refused(const PendingWrite& write) {
   const bool is_stored_in_one_piece =
       !plan_.has_counters() && !plan_.zones[tag_zone].exists() && !plan_.has_tree();
   if (is_stored_in_one_piece || datapath_.run_is_over(datapath_.port.idle_at() - 1)) return;
@@ -198,7 +206,7 @@ void WriteSchedule::lose_refused(const PendingWrite& write) {
 }
 
 // The segments before the one that failed have new counters, so they are stored all the same.
-void WriteSchedule::fail(PendingWrite& write, Status status, Cycle at) {
+[[gnu::cold, gnu::noinline]] void WriteSchedule::fail(PendingWrite& write, Status status, Cycle at) {
   store_burst(write);
   write.response.status = datapath_.port.failed() ? Status::bus_error : status;
   write.response.last_word = std::max(write.response.last_word + 1, at);

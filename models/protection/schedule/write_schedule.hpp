@@ -45,6 +45,9 @@ class WriteSchedule {
 
   void write_segment(PendingWrite& write, AddressRange range);
   void renew_counters(PendingWrite& write, UnitBuffer& segment, Cycle at, Renewal& renewal);
+  // For a counter that has run out.
+  void rekey_and_renew(PendingWrite& write, UnitBuffer& segment, Renewal& renewal);
+  void halt_for_overflow(const UnitBuffer& segment, Renewal& renewal);
   /// Sends the segments that are sealed, if there are any.
   void store_burst(PendingWrite& write);
   void fail(PendingWrite& write, Status status, Cycle at);

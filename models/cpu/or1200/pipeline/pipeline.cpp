@@ -40,9 +40,9 @@ Cycle Pipeline::run() {
   const bool is_debugged = machine_.core.debug.is_attached();
   machine_.profile.site.pc = next_pc();
   for (;;) {
-    if (!step_.begun && stepper_)
+    if (!step_.begun && stepper_ && !machine_.core.run_ahead.try_from(now_))
       take_short_cuts(*stepper_, InstructionStepper::Transfers::allowed);
-    machine_.core.run_ahead.try_from(now_);
+    machine_.core.run_ahead.try_from(now_, 1);
     if (!account_.reach(now_, now_)) return now_ - 1;
     if (is_debugged && !step_.begun) stop_for_debugger();
     if (!is_debugged || account_.reach(now_, now_)) cycle();

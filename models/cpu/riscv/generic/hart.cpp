@@ -56,7 +56,7 @@ Cycle Hart::run() {
       if (fast_.retired >= watch.count_due()) watch.note_count(time_.now() - 1);
       time_.look_ahead();
     }
-    core_.run_ahead.try_from(time_.now(), TranslatedPath::shortest_run);
+    core_.run_ahead.try_from(time_.now());
     if (!time_.reach(time_.now())) return time_.now() - 1;
     // No instruction takes less than a cycle, so a limit on time also limits the count.
     const auto left =
@@ -80,6 +80,7 @@ void Hart::step(Cycle limit) {
 
   if (held_ != nullptr || steps_singly_ || core_.interrupt_latency.awaits(pc_))
     return issue_until(now + 1);
+  if (now == access_due_at_) return serve_due_access();
   limit = std::min({limit, next_event(), std::max(time_.horizon(), now + 1)});
   if (limit - now >= TranslatedPath::shortest_run && translated_->is_usable(now))
     return issue_translated(limit);

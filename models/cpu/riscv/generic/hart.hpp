@@ -105,6 +105,7 @@ class Hart final : public HartState, private PrivateWork {
   void charge_translated(const translate::Stop& stop);
   /// For the load or store at `pc_`, which issues now. Returns whether blocks may go on after it.
   bool serve_access();
+  void serve_due_access();
 
   // hart_ahead.cpp
   void include_state(Checkpoint& checkpoint) override;
@@ -181,6 +182,8 @@ class Hart final : public HartState, private PrivateWork {
   std::optional<Address> reservation_;
   /// The instruction at `pc_`, if it was fetched and no cache line holds it.
   Decoded* held_ = nullptr;
+  /// When the load or store issues at which blocks that ran ahead have stopped.
+  Cycle access_due_at_ = -1;
   bool asleep_ = false;
   std::optional<Alarm> alarm_;  ///< The earliest that has not trapped yet.
 };

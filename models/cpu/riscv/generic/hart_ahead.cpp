@@ -6,7 +6,7 @@
 namespace sealsim::riscv {
 
 void Hart::include_state(Checkpoint& checkpoint) {
-  checkpoint.include(pc_, time_, fast_.regs, fast_.scoreboard, fast_.counts, fast_.bubbles_end,
+  checkpoint.include(pc_, access_due_at_, time_, fast_.regs, fast_.scoreboard, fast_.counts, fast_.bubbles_end,
                      fast_.float_status, fast_.retired);
   fast_.predictor.include_in(checkpoint);
 }
@@ -22,7 +22,7 @@ Cycle Hart::private_until() {
   return std::min(next_event(), time_.now() + left - 1);
 }
 
-bool Hart::issue_privately(Cycle limit, FastPath::UntilJump jump) {
+[[gnu::noinline]] bool Hart::issue_privately(Cycle limit, FastPath::UntilJump jump) {
   fast_.is_private = true;
   const std::uint64_t retired = run_fast_path(limit, jump);
   fast_.is_private = false;
@@ -32,13 +32,16 @@ bool Hart::issue_privately(Cycle limit, FastPath::UntilJump jump) {
   return fast_.halt == FastPath::Halt::out_of_time;
 }
 
-Cycle Hart::run_privately(Cycle limit) {
+[[gnu::flatten]] Cycle Hart::run_privately(Cycle limit) {
   using enum translate::Reason;
   if (!translated_->is_usable(time_.now())) return run_again(limit);
   while (time_.now() < limit) {
     const translate::Stop& stop = translated_->run(pc_, time_.now(), limit);
     if (stop.now != time_.now()) charge_translated(stop);
-    if (stop.reason == access) break;
+    if (stop.reason == access) {
+      access_due_at_ = stop.now;
+      break;
+    }
     const Cycle until = stop.reason == unusual ? std::min(stop.now + 1, limit) : limit;
     if (!issue_privately(until, static_cast<FastPath::UntilJump>(stop.reason != out_of_time)))
       break;
@@ -48,7 +51,7 @@ Cycle Hart::run_privately(Cycle limit) {
 
 // This avoids translated code, which might stop at an access that the handlers completed the first
 // time.
-Cycle Hart::run_again(Cycle limit) {
+[[gnu::noinline]] Cycle Hart::run_again(Cycle limit) {
   while (time_.now() < limit && issue_privately(limit, FastPath::UntilJump::no)) continue;
   return time_.now();
 }

@@ -42,6 +42,11 @@ void Hart::charge_translated(const translate::Stop& stop) {
   pc_ = stop.at.pc;
 }
 
+[[gnu::flatten]] void Hart::serve_due_access() {
+  access_due_at_ = -1;
+  serve_access();
+}
+
 inline bool Hart::serve_access() {
   const Decoded& entry = fast_.decoded_at(pc_, time_.now());
   const Instruction in = entry.instruction;
