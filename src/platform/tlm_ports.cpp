@@ -26,11 +26,14 @@ Response InitiatorPort::transport(const Request& request) {
   return carries(request) ? call(request) : transport_payload(request);
 }
 
+void InitiatorPort::open_at_first_use() {
+  if (std::exchange(has_sent_, true) || !short_cuts().direct_calls) return;
+  direct_model_ = &far_end().model();
+  open(*direct_model_, target_name_, dynamic_cast<MemoryArray*>(direct_model_));
+}
+
 [[gnu::noinline]] Response InitiatorPort::transport_payload(const Request& request) {
-  if (!std::exchange(has_sent_, true) && short_cuts().direct_calls) {
-    Target& model = far_end().model();
-    open(model, target_name_, dynamic_cast<MemoryArray*>(&model));
-  }
+  open_at_first_use();
   auto [delay, lag] = time_.annotate(request.at);
   fill_payload(payload_, request);
   put_request(extension_, request, lag);
@@ -40,6 +43,14 @@ Response InitiatorPort::transport(const Request& request) {
 }
 
 bool InitiatorPort::debug_transport(const Request& request) {
+  if (!carries(request)) return debug_transport_payload(request);
+  // A payload carries no more of a debug request than this.
+  const Request bare{request.command, request.address, request.data};
+  return while_running(target_name_, [&] { return direct_model_->debug_transport(bare); });
+}
+
+[[gnu::noinline]] bool InitiatorPort::debug_transport_payload(const Request& request) {
+  open_at_first_use();
   // Its own payload, because a model may look at memory in the middle of a transfer.
   tlm::tlm_generic_payload payload;
   fill_payload(payload, request);

@@ -27,7 +27,10 @@ class InitiatorPort final : public Target, public DirectLink, private tlm::tlm_b
   bool debug_transport(const Request& request) override;
 
  private:
+  /// The far end is known only once the platform is running.
+  void open_at_first_use();
   Response transport_payload(const Request& request);
+  bool debug_transport_payload(const Request& request);
 
   tlm::tlm_sync_enum nb_transport_bw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& phase,
                                      sc_core::sc_time& delay) override;
@@ -37,6 +40,7 @@ class InitiatorPort final : public Target, public DirectLink, private tlm::tlm_b
   const std::string& target_name_;
   tlm::tlm_initiator_socket<32> socket_;
   bool has_sent_ = false;
+  Target* direct_model_ = nullptr;  ///< Null while the link is closed.
   /// One payload serves, since only one thread at a time may be inside a model's port.
   tlm::tlm_generic_payload payload_;
   TransferExtension extension_;

@@ -1,5 +1,8 @@
 #include "cpu/riscv/generic/decoded_code.hpp"
 
+#include <algorithm>
+#include <span>
+
 namespace sealsim::riscv {
 
 DecodedCode::DecodedCode(CachePort* cache, Address address_mask, Handlers handlers)
@@ -21,7 +24,12 @@ void DecodedCode::forget(const CachePort::Line& line) {
 void DecodedCode::forget(AddressRange range) {
   // A four-byte instruction may start in the halfword before the range.
   forget(at((range.base - 2) & address_mask_));
-  for (Address done = 0; done < range.size; done += 2) forget(at(range.base + done));
+  for (Address next = range.base, left = range.size; left != 0;) {
+    const Address in_page = std::min(left, page_bytes - (next % page_bytes));
+    for (Decoded& entry : std::span(&at(next), divide_up(in_page, 2))) forget(entry);
+    next += in_page;
+    left -= in_page;
+  }
 }
 
 [[gnu::noinline]] DecodedCode::Page& DecodedCode::find_or_add(Address number) {

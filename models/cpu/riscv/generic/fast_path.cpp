@@ -101,29 +101,35 @@ void FastPath::enter_page(Address pc, std::uint64_t issued) {
   }
 }
 
-[[gnu::noinline]] void FastPath::decode_word(Decoded& entry, std::uint32_t word) const {
+void FastPath::decode_word(Decoded& entry, std::uint32_t word) const {
   // After an eviction, the same word nearly always comes back.
   if (std::exchange(entry.word, word) != word) entry.instruction = decode(word, xlen, extensions);
   entry.handler = handler_of(*this, entry, 0);
 }
 
-[[gnu::noinline]] bool FastPath::decode_cached(Decoded& entry, Cycle cycle) {
-  if (!has_code(entry.pc, cycle)) return false;
-  std::uint32_t word = 0;
-  std::array lines{Decoded::untracked, Decoded::untracked};
-  bool uses_cache = false;
-  for (unsigned done = 0; done < length_of(word); done += 2) {
-    const Address address = (entry.pc + done) & address_mask;
-    if (const CoupledMemory* memory = coupled.find(address)) {
-      memory->port->watch(address - memory->range.base);
-    } else {
-      lines[done / 2] = code.depend_on(*fetch_cache->probe(address));
-      uses_cache = true;
-    }
-    word |= low_unsigned(loaded_value(Op::lhu, halfword_at(address, cycle))) << (8 * done);
+std::uint32_t FastPath::depend_on(Halfword half, Address address) {
+  if (half.line != nullptr) return code.depend_on(*half.line);
+  const CoupledMemory& memory = *coupled.find(address);
+  memory.port->watch(address - memory.range.base);
+  return Decoded::untracked;
+}
+
+// Code that does not fit the cache comes here for each instruction after each miss.
+[[gnu::noinline, gnu::flatten]] bool FastPath::decode_cached(Decoded& entry, Cycle cycle) {
+  const Halfword first = halfword_at(entry.pc, cycle);
+  if (first.bytes == nullptr) return false;
+  std::uint32_t word = low_unsigned(loaded_value(Op::lhu, first.bytes));
+  Halfword last = first;
+  if (length_of(word) == 4) {
+    last = halfword_after(first, entry.pc, cycle);
+    if (last.bytes == nullptr) return false;
+    word |= low_unsigned(loaded_value(Op::lhu, last.bytes)) << 16U;
   }
+  std::array lines{depend_on(first, entry.pc), Decoded::untracked};
+  if (length_of(word) == 4 && (last.line == nullptr || last.line != first.line))
+    lines[1] = depend_on(last, (entry.pc + 2) & address_mask);
   decode_word(entry, word);
-  if (!uses_cache) return true;
+  if (first.line == nullptr && last.line == nullptr) return true;
 
   const bool unified = fetch_cache == data_cache;
   if (unified) extend(watched, {entry.pc, length_of(word)});

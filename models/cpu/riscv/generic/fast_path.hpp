@@ -59,6 +59,12 @@ struct FastPath {
     Cycle bubbles_before = 0;
   };
 
+  /// Two bytes of code.
+  struct Halfword {
+    const std::uint8_t* bytes = nullptr;
+    const CachePort::Line* line = nullptr;  ///< Null in tightly coupled memory.
+  };
+
   FastPath(unsigned width, Extensions present, const Pipeline& shape, Privileged& privileged,
            ProcessorCore& owner, CoupledMemories& memories);
 
@@ -68,17 +74,28 @@ struct FastPath {
   /// Whether the instruction at `pc` is in tightly coupled memory, or was in the cache before
   /// `cycle`.
   [[nodiscard]] bool has_code(Address pc, Cycle cycle) const {
-    const std::uint8_t* const first = halfword_at(pc, cycle);
-    return first != nullptr &&
-           (length_of(*first) == 2 || halfword_at((pc + 2) & address_mask, cycle) != nullptr);
+    const Halfword first = halfword_at(pc, cycle);
+    return first.bytes != nullptr &&
+           (length_of(*first.bytes) == 2 || halfword_after(first, pc, cycle).bytes != nullptr);
   }
-  /// Null unless it is there in the same sense.
-  [[nodiscard]] const std::uint8_t* halfword_at(Address address, Cycle cycle) const {
+  /// `bytes` is null unless it is there in the same sense.
+  [[nodiscard]] Halfword halfword_at(Address address, Cycle cycle) const {
     if (const CoupledMemory* memory = has_coupled ? coupled.find(address) : nullptr)
-      return memory->port->bytes() + (address - memory->range.base);
+      return {memory->port->bytes() + (address - memory->range.base)};
     const CachePort::Line* line = fetch_cache != nullptr ? fetch_cache->probe(address) : nullptr;
-    return line != nullptr && line->ready < cycle ? line->bytes + (address - line->base) : nullptr;
+    if (line == nullptr || line->ready >= cycle) return {};
+    return {line->bytes + (address - line->base), line};
   }
+  /// `first` is the one at `pc`.
+  [[nodiscard]] Halfword halfword_after(Halfword first, Address pc, Cycle cycle) const {
+    const bool shares_line =
+        first.line != nullptr && pc + 2 - first.line->base < fetch_cache->geometry().line_bytes;
+    return shares_line ? Halfword{first.bytes + 2, first.line}
+                       : halfword_at((pc + 2) & address_mask, cycle);
+  }
+  /// Has the entries that are decoded from `half` forgotten when it changes. Returns the index of
+  /// its line, if it lies in one.
+  std::uint32_t depend_on(Halfword half, Address address);
   /// Decodes an entry, if has_code() holds for it.
   bool decode_cached(Decoded& entry, Cycle cycle);
   /// For a `pc` of which it does.
