@@ -170,7 +170,7 @@ class Attacker final : public Model,
     return response;
   }
 
-  void follow_up(const Request& request, const Response& response, bool takes_part) {
+  [[gnu::always_inline]] void follow_up(const Request& request, const Response& response, bool takes_part) {
     forged_in_transfer_.clear();
     if (forged_.may_overlap(request.range())) {
       if (request.is_read()) forged_.apply(request, forged_in_transfer_);
@@ -200,7 +200,7 @@ class Attacker final : public Model,
 
   // Nothing reads memory between transfers. Acting just before the next transfer therefore has the
   // same effect as acting in the trigger's own cycle, and needs no thread.
-  void prepare_for(const Request& request) {
+  [[gnu::always_inline]] void prepare_for(const Request& request) {
     if (stage_ == Stage::waiting) check_trigger(request);
     // A unit whose counter, data and tag are only partly written is in no state to be copied.
     const bool mid_write =

@@ -8,6 +8,7 @@
 #include "sealsim/bit_rate.hpp"
 #include "sealsim/fence.hpp"
 #include "sealsim/model.hpp"
+#include "sealsim/output_port.hpp"
 #include "sealsim/pipelining.hpp"
 
 namespace sealsim {
@@ -124,7 +125,7 @@ class Traffic final : public Model {
   }
 
   /// Returns the first cycle in which it could make another.
-  Cycle transfer(Cycle at) {
+  [[gnu::flatten]] Cycle transfer(Cycle at) {
     Request request{.address = next_address(), .data = data_, .at = at};
     // No std distribution is used, since their outputs differ between standard libraries.
     if (static_cast<double>(random_() >> 11U) * 0x1p-53 < params_.write_share) {
@@ -176,7 +177,7 @@ class Traffic final : public Model {
   }
 
   const Params& params_;
-  Target& next_;
+  OutputPort next_;
   Fence fence_;
   TransferSlots slots_;
   std::vector<Transfer> under_way_;  ///< In the order of their last words.

@@ -45,13 +45,21 @@ class RunAhead final : private Speculation {
   /// nothing if the core is alone, shares a cache, or is being observed.
   void enable(PrivateWork& work);
 
-  /// Fewer cycles before the horizon are not worth starting on, since a block may not fit in them.
-  static constexpr Cycle worth_a_start = 128;
+  /// Whether it was enabled and suits the platform. The core's caches are then its alone.
+  [[nodiscard]] bool is_on() const { return work_ != nullptr; }
+
+  /// With fewer cycles before the horizon, a core runs ahead at once. It would soon have to anyway,
+  /// and would first have interpreted the block that does not fit. No result depends on this.
+  static constexpr Cycle worth_a_start = 256;
+  /// Whether try_from(now) is likely to run ahead.
+  [[nodiscard]] bool is_due(Cycle now) const {
+    return is_on() && tries_to_skip_ == 0 && account_.horizon() - now < worth_a_start;
+  }
 
   /// Runs ahead from the core's next cycle, if its next `cycles` do not fit before the horizon.
   /// Returns whether it did. The core then has to reach its new cycle, as usual.
   bool try_from(Cycle now, Cycle cycles = worth_a_start) {
-    return work_ != nullptr && account_.horizon() - now < cycles && run_stretch(now);
+    return is_on() && account_.horizon() - now < cycles && run_stretch(now);
   }
   /// Call it before another thread changes or reads the core, as for an interrupt.
   void recall() {

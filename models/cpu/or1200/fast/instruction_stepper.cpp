@@ -42,9 +42,10 @@ std::optional<Cycle> InstructionStepper::run(Stages& stages, Cycle& now, Transfe
   if (!can_start()) return std::nullopt;
   now_ = now;
   update_deadline(core_.account.horizon());
-  if (now_ >= limit_) return std::nullopt;
-
   transfers_ = transfers;
+  has_failed_fetch_ = false;
+  if (now_ >= limit_ && !(pass_horizon(now_) && now_ < limit_)) return std::nullopt;
+
   take_over(stages);
   is_running_ = true;
   run_steps();

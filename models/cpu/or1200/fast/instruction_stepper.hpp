@@ -30,7 +30,8 @@ class InstructionStepper {
     const LoopWatch& loop_watch;
   };
 
-  /// If they are forbidden, it stops in the cycle in which the first is due.
+  /// If they are forbidden, it stops in the cycle in which the first is due, or before an access
+  /// that is no simple hit.
   enum class Transfers : std::uint8_t { allowed, forbidden };
 
   /// Whether the core has two caches of its own.
@@ -63,6 +64,10 @@ class InstructionStepper {
   void note_data_unit();
   void update_deadline(Cycle horizon);
   void note_transfer();
+  /// If only other masters stand in the way of this cycle, waits for them and returns true. Nothing
+  /// that the core does before cycle `acts_in` may concern them.
+  bool pass_horizon(Cycle acts_in);
+  [[nodiscard]] Cycle next_action_in_access() const;
   void run_steps();
   /// The fast path is tried only at taken branches and after what interrupted it, so that few
   /// places become the starts of translated blocks.
@@ -132,6 +137,7 @@ class InstructionStepper {
   Cycle step_began_ = never;  ///< `never` between two steps.
   bool is_running_ = false;
   bool fetch_has_waits_ = false;  ///< Part of a stall on the fetch goes to other causes.
+  bool has_failed_fetch_ = false;  ///< The pipeline has to take over in this cycle.
   Transfers transfers_ = Transfers::allowed;
   /// From when the data cache is idle; `never` if it is off, or the data MMU on.
   Cycle data_cache_free_at_ = 0;

@@ -33,6 +33,24 @@ void InstructionStepper::note_transfer() {
   update_deadline(std::max(core_.account.horizon(), now_ + 1));
 }
 
+// With a cache that others share, a line might come or go between a lookup and its request.
+[[gnu::noinline]] bool InstructionStepper::pass_horizon(Cycle acts_in) {
+  if (!core_.run_ahead.is_on() || transfers_ == Transfers::forbidden || has_failed_fetch_ ||
+      now_ < core_.account.horizon() || !core_.account.reach(acts_in, now_)) {
+    return false;
+  }
+  update_deadline(
+      std::max(core_.account.horizon(), std::min(acts_in + 1, core_.region_marks.next())));
+  return now_ < deadline_;
+}
+
+// Exceptions wait for the end of the access, and a fetch that holds a word only repeats its hit.
+Cycle InstructionStepper::next_action_in_access() const {
+  const bool fetch_is_idle =
+      fetched_ != nullptr && schedule_.word_at == never && wanted_->is_cached();
+  return fetch_is_idle ? std::max(now_, std::min(data_.next_transfer(), data_.done_at())) : now_;
+}
+
 [[gnu::noinline, gnu::flatten]] void InstructionStepper::run_steps() {
   for (;;) {
     if (now_ >= plain_until_) {
@@ -208,18 +226,18 @@ CachePort::Line* InstructionStepper::line_of_hit(Op op, std::uint32_t address) {
 }
 
 [[gnu::noinline, gnu::flatten]] bool InstructionStepper::step_access_in_data_unit() {
+  if (transfers_ == Transfers::forbidden) return false;
   begin_step<Variant::general>();
   data_.start_access(execute_->instruction, execute_->pc, now_);
   while (now_ <= data_.done_at()) {
-    if (now_ >= deadline_ || data_.fault() != Exception::none) return false;
+    if (data_.fault() != Exception::none) return false;
+    if (now_ >= deadline_ && !pass_horizon(next_action_in_access())) return false;
     if (now_ < data_.next_transfer()) {
       fetch_until<Variant::general>(
           std::min({deadline_, data_.next_transfer(), data_.done_at() + 1}));
-    } else if (transfers_ == Transfers::allowed) {
+    } else {
       data_.transfer(now_);
       note_transfer();
-    } else {
-      return false;
     }
   }
   data_.finish(--now_);
@@ -228,7 +246,7 @@ CachePort::Line* InstructionStepper::line_of_hit(Op op, std::uint32_t address) {
   fetch_waits_for_access_ = is_branch(decode_->op());
   retire<Variant::general>();
   advance_after_work();
-  return true;
+  return !core_.run_ahead.is_due(now_);
 }
 
 [[gnu::noinline]] bool InstructionStepper::step_multiply_or_divide() {

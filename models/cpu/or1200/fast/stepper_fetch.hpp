@@ -86,6 +86,7 @@ void InstructionStepper::fetch_until(Cycle end) {
     note_transfer();
     if (response.ok()) return true;
   }
+  has_failed_fetch_ = true;
   limit_ = deadline_ = now_;
   return false;
 }

@@ -36,13 +36,15 @@ void Pipeline::take_short_cuts(InstructionStepper& stepper,
 
 Cycle Pipeline::run() {
   choose_short_cuts();
-  if (stepper_ && machine_.qmem.range.size == 0) machine_.core.run_ahead.enable(*this);
+  RunAhead& run_ahead = machine_.core.run_ahead;
+  if (stepper_ && machine_.qmem.range.size == 0) run_ahead.enable(*this);
   const bool is_debugged = machine_.core.debug.is_attached();
   machine_.profile.site.pc = next_pc();
   for (;;) {
-    if (!step_.begun && stepper_ && !machine_.core.run_ahead.try_from(now_))
+    if (run_ahead.try_from(now_)) continue;
+    if (!step_.begun && stepper_)
       take_short_cuts(*stepper_, InstructionStepper::Transfers::allowed);
-    machine_.core.run_ahead.try_from(now_, 1);
+    if (run_ahead.try_from(now_)) continue;
     if (!account_.reach(now_, now_)) return now_ - 1;
     if (is_debugged && !step_.begun) stop_for_debugger();
     if (!is_debugged || account_.reach(now_, now_)) cycle();

@@ -32,8 +32,12 @@ bool Pipeline::next_cycle_is_private() {
     return false;
   }
   const Op op = slot.op();
-  if (is_access(op))
-    return effective_address(slot.instruction, machine_.regs) % access_bytes(op) == 0;
+  if (is_access(op)) {
+    // A miss is not begun, so that the stepper can take the whole of it.
+    const std::uint32_t address = effective_address(slot.instruction, machine_.regs);
+    return address % access_bytes(op) == 0 &&
+           (step_.begun || machine_.core.data_route.cache->probe(address) != nullptr);
+  }
   // A word of zero may be empty memory, which ends the run.
   if (is_branch(op)) return op != Op::rfe && slot.word != 0;
   return is_arithmetic(op) || slot.is_bubble();
