@@ -46,7 +46,8 @@ class CountedBurst {
   }
   /// For a burst whose words come at an even pace.
   void note(const Request& request, Cycle first_word, Cycle last_word) {
-    if (request.kind != AccessKind::fetch) return;
+    if (request.kind != AccessKind::fetch) [[likely]]
+      return;
     response_.first_word = first_word;
     response_.last_word = last_word;
     response_.word_offsets.clear();

@@ -38,7 +38,9 @@ class MemoryArray {
   /// The memory behind `port`, if serve_steadily() can stand in for sending `request` there.
   [[nodiscard]] static MemoryArray* steady_behind(const OutputPort& port, const Request& request) {
     MemoryArray* const memory = port.memory();
-    return memory != nullptr && memory->is_steady(request) ? memory : nullptr;
+    if (memory != nullptr && memory->is_steady(request)) [[likely]]
+      return memory;
+    return nullptr;
   }
   [[gnu::always_inline]] BurstTimes serve_steadily(const Request& request) {
     running_now.cycle = request.at;
@@ -63,7 +65,8 @@ class MemoryArray {
         bytes_written_(stats, "bytes_written", "bytes written", "bytes"),
         busy_cycles_(stats, "busy_cycles", "time spent on transfers", "cycles") {}
 
-  /// Promises that the model's own transport() keeps to `pace`, which it may then not be called for.
+  /// Promises that the model's own transport() keeps to `pace`, which it may then not be called
+  /// for.
   void declare_steady(SteadyPace pace) { pace_ = pace; }
 
   [[nodiscard]] bool holds(AddressRange range) const {

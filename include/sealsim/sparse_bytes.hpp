@@ -112,7 +112,8 @@ class SparseBytes {
   [[nodiscard]] std::uint8_t* mapped(Address address, std::size_t size) const {
     const Address number = address / page_bytes;
     const std::size_t offset = address % page_bytes;
-    if (number >= index_.flat.size() || size - 1 >= page_bytes - offset) return nullptr;
+    if (number >= index_.flat.size() || size - 1 >= page_bytes - offset) [[unlikely]]
+      return nullptr;
     std::uint8_t* const page = index_.flat[number];
     return page == nullptr ? nullptr : page + offset;
   }

@@ -102,7 +102,11 @@ class Histogram final : public Stat {
 
   void add(std::int64_t value) {
     const auto sample = static_cast<std::uint64_t>(value);
-    ++(sample < exact_buckets_ ? counts_[sample] : bucket_for(sample));
+    if (sample < exact_buckets_) [[likely]] {
+      ++counts_[sample];
+    } else {
+      ++bucket_for(sample);
+    }
     ++count_;
     sum_ += sample;
     max_ = std::max(max_, sample);

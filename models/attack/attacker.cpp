@@ -170,7 +170,8 @@ class Attacker final : public Model,
     return response;
   }
 
-  [[gnu::always_inline]] void follow_up(const Request& request, const Response& response, bool takes_part) {
+  [[gnu::always_inline]] void follow_up(const Request& request, const Response& response,
+                                        bool takes_part) {
     forged_in_transfer_.clear();
     if (forged_.may_overlap(request.range())) {
       if (request.is_read()) forged_.apply(request, forged_in_transfer_);

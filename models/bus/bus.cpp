@@ -200,7 +200,8 @@ class Bus final : public Model, public EarlyRelease, public SnoopPoint {
   Response transport(const Request& request) override {
     const Arbiter::Grant grant = arbiter_.acquire(request);
     if (!grant.is_given) return refuse(grant);
-    const bool is_plain = request.word_bytes == width_ && !pipeline_.overlaps() && observers_.empty();
+    const bool is_plain =
+        request.word_bytes == width_ && !pipeline_.overlaps() && observers_.empty();
     return is_plain ? carry<Variant::plain>(request, grant) : carry_in_general(request, grant);
   }
 

@@ -51,7 +51,8 @@ bool CacheLines::displaces_dirty(Address address) {
   // The usual miss can replace only one line, so it searches nothing.
   if (has_one_place_for_a_fill_) {
     Line& line = set_of(miss.address).front();
-    const bool is_victim = line.dirty && line.base != align_down(miss.address, geometry().line_bytes);
+    const bool is_victim =
+        line.dirty && line.base != align_down(miss.address, geometry().line_bytes);
     return is_victim ? write_back_and_read_line(miss, line) : read_line(miss, line);
   }
   return displaces_dirty(miss.address) ? write_back_and_read_group(miss) : read_group(miss);
@@ -74,8 +75,8 @@ Response CacheLines::read_after(Response written, const Miss& miss, Read read) {
 
 [[gnu::noinline, gnu::flatten]] Response CacheLines::write_back_and_read_line(const Miss& miss,
                                                                               Line& line) {
-  const auto wanted =
-      static_cast<std::uint32_t>(align_down(miss.address & (geometry().line_bytes - 1), word_bytes));
+  const auto wanted = static_cast<std::uint32_t>(
+      align_down(miss.address & (geometry().line_bytes - 1), word_bytes));
   return read_after(write_back_line(line, wanted, miss.at, miss.master), miss,
                     [&](const Miss& later) { return read_line(later, line); });
 }

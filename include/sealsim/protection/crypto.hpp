@@ -72,7 +72,7 @@ void put_bits_bytewise(ByteSpan bytes, std::size_t offset, unsigned bits, std::u
 
 /// Fields of up to 64 bits, packed from the lowest bit of the first byte.
 inline std::uint64_t get_bits(ByteView bytes, std::size_t offset, unsigned bits) {
-  if (!detail::lies_in_one_word(bytes, offset, bits)) {
+  if (!detail::lies_in_one_word(bytes, offset, bits)) [[unlikely]] {
     return detail::get_bits_bytewise(bytes, offset, bits);
   }
   std::uint64_t word = 0;
@@ -81,7 +81,7 @@ inline std::uint64_t get_bits(ByteView bytes, std::size_t offset, unsigned bits)
 }
 
 inline void put_bits(ByteSpan bytes, std::size_t offset, unsigned bits, std::uint64_t value) {
-  if (!detail::lies_in_one_word(bytes, offset, bits)) {
+  if (!detail::lies_in_one_word(bytes, offset, bits)) [[unlikely]] {
     return detail::put_bits_bytewise(bytes, offset, bits, value);
   }
   const std::uint64_t mask = (~std::uint64_t{0} >> (64 - bits)) << (offset % 8);

@@ -92,10 +92,11 @@ class Engine : public StatGroup {
       count_operations(1, interval_, start - ready);
       return {start + latency_, start + latency_};
     }
-    if (lanes_ == 1 && count != 0) return issue_in_series(ready, count);
     // One operation may be left over, such as the block of lengths in a GHASH.
-    if (lanes_ == usual_lanes && count - usual_lanes <= 1) return issue_on_all_lanes(ready, count);
-    return issue_each(ready, count, latency_);
+    if (lanes_ == usual_lanes && count - usual_lanes <= 1) [[likely]]
+      return issue_on_all_lanes(ready, count);
+    return lanes_ == 1 && count != 0 ? issue_in_series(ready, count)
+                                     : issue_each(ready, count, latency_);
   }
 
   /// The same for AES blocks. The engine's latency is that of the 10 rounds of a 16-byte key, and
@@ -116,7 +117,8 @@ class Engine : public StatGroup {
   Cycle issue_and_sum(Cycle ready, std::size_t count) {
     if (count == 0) return ready;
     const Tick adder_levels = count >= lanes_ ? adder_levels_ : levels_to_add(count);
-    if (times_each_operation_) return issue_each(ready, count, latency_, adder_levels).last;
+    if (times_each_operation_) [[unlikely]]
+      return issue_each(ready, count, latency_, adder_levels).last;
     return issue(ready, count).last + adder_levels;
   }
 
@@ -135,7 +137,9 @@ class Engine : public StatGroup {
  private:
   static constexpr std::size_t usual_lanes = 4;
 
-  static Tick levels_to_add(std::size_t terms) { return static_cast<Tick>(std::bit_width(terms - 1)); }
+  static Tick levels_to_add(std::size_t terms) {
+    return static_cast<Tick>(std::bit_width(terms - 1));
+  }
 
   // These two do what issue_each does, in the cases that nearly every miss has.
   Results issue_in_series(Cycle ready, std::size_t count) {
@@ -148,23 +152,22 @@ class Engine : public StatGroup {
   }
   Results issue_on_all_lanes(Cycle ready, std::size_t count) {
     Tick* const lanes = free_at_.data();
+    const std::size_t first_lane = next_lane_;
     const Tick interval = interval_;
-    const Cycle first_start = std::max(ready, lanes[next_lane_]);
+    const Cycle first_start = std::max(ready, lanes[first_lane]);
     Cycle last_start = ready;
     Cycle queued = 0;
-#pragma GCC unroll 4
-    for (Tick& free_at : std::span<Tick, usual_lanes>(lanes, usual_lanes)) {
+    const auto book = [&](Tick& free_at) {
       const Cycle start = std::max(ready, free_at);
       free_at = start + interval;
       last_start = std::max(last_start, start);
       queued += start - ready;
-    }
+    };
+#pragma GCC unroll 4
+    for (Tick& free_at : std::span<Tick, usual_lanes>(lanes, usual_lanes)) book(free_at);
     if (count != usual_lanes) {
-      const Cycle start = first_start + interval;
-      lanes[next_lane_] = start + interval;
-      next_lane_ = (next_lane_ + 1) % usual_lanes;
-      last_start = std::max(last_start, start);
-      queued += start - ready;
+      book(lanes[first_lane]);
+      next_lane_ = (first_lane + 1) % usual_lanes;
     }
     count_operations(count, interval, queued);
     return {first_start + latency_, last_start + latency_};

@@ -28,7 +28,8 @@ class RegionState {
 
   /// Seals the unit, and those whose tags come on chip with its own, unless they are sealed.
   void materialise_unit(std::uint64_t unit) {
-    if (stored_.test(unit)) return;
+    if (stored_.test(unit)) [[likely]]
+      return;
     if (const auto refused = seal_zeros_around(unit)) on_refused_initialisation(*refused);
   }
   /// The same before a timed write of the whole unit, which does not need its first contents.
@@ -37,7 +38,8 @@ class RegionState {
   }
   /// Gives an off-chip block of counters or a tree node its first value, unless it has it.
   void materialise_item(std::size_t zone, std::uint64_t index) {
-    if (zone != tag_zone && !zones_[zone].materialised.test(index)) initialise(zone, index);
+    if (zone != tag_zone && !zones_[zone].materialised.test(index)) [[unlikely]]
+      initialise(zone, index);
   }
   /// Both, for all that the region keeps in a range of off-chip addresses.
   void materialise(AddressRange off_chip);

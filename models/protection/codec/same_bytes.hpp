@@ -20,10 +20,21 @@ inline bool same_bytes(ByteView bytes, const std::uint8_t* other) {
     difference |= left ^ right;
     at += sizeof difference;
   };
-  while (at + (8 * sizeof difference) <= bytes.size()) {
+  const auto compare_line = [&] {
 #pragma GCC unroll 8
     for (int word = 0; word < 8; ++word) compare_word();
+  };
+  // The usual lines, digests and tags need no loop.
+  if (bytes.size() == 64) {
+    compare_line();
+    return difference == 0;
   }
+  if (bytes.size() == 8 || bytes.size() == 16) {
+    compare_word();
+    if (bytes.size() == 16) compare_word();
+    return difference == 0;
+  }
+  while (at + 64 <= bytes.size()) compare_line();
   while (at + sizeof difference <= bytes.size()) compare_word();
   for (; at < bytes.size(); ++at) difference |= static_cast<std::uint64_t>(bytes[at] ^ other[at]);
   return difference == 0;

@@ -18,6 +18,12 @@ LineCache::LineCache(const MetadataCacheParams& params)
   for (std::size_t i = 0; i < lines_.size(); ++i) lines_[i].bytes = &bytes_[i * line_bytes_];
 }
 
+[[gnu::noinline]] Line* LineCache::peek_displaced(Address address) {
+  Line* found = nullptr;
+  for (Line& line : displaced()) found = line.address == address ? &line : found;
+  return found;
+}
+
 void LineCache::drop_if_clean(Address address) {
   if (Line* line = peek(address); line != nullptr && !line->dirty) displace(*line);
 }
@@ -29,7 +35,9 @@ inline std::uint8_t* LineCache::take_spare_bytes() {
   return bytes;
 }
 
-void LineCache::grow_buffer() { buffer_.push_back({.bytes = take_spare_bytes()}); }
+[[gnu::noinline]] void LineCache::grow_buffer() {
+  buffer_.push_back({.bytes = take_spare_bytes()});
+}
 
 void LineCache::displace(Line& line) {
   if (line.dirty) buffer_if_dirty(line);

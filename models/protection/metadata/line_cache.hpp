@@ -54,12 +54,15 @@ class LineCache {
 
   /// Null on a miss. A line stays where it is only until the next `insert` or write-back.
   Line* peek(Address address) {
+    const std::span<Line> set = set_of(address);
     // Stopping at the match would be slower, since the host cannot predict the way.
-    Line* found = nullptr;
-    for_each_way(address, [&](Line& line) { found = line.address == address ? &line : found; });
-    if (found != nullptr || (displaced_filter_ & filter_bit(address)) == 0) return found;
-    for (Line& line : displaced()) found = line.address == address ? &line : found;
-    return found;
+    std::size_t ways_before = 0;
+    std::size_t match = 0;
+    for_each_way(set, [&](const Line& line) {
+      match += static_cast<std::size_t>(line.address == address) * ++ways_before;
+    });
+    if (match != 0) return &set[match - 1];
+    return (displaced_filter_ & filter_bit(address)) == 0 ? nullptr : peek_displaced(address);
   }
   /// Makes it the most recently used line.
   void touch(Line& line) { line.last_use = ++uses_; }
@@ -67,8 +70,9 @@ class LineCache {
   /// `bytes`. The caller fills in the rest.
   Line& insert(Address address, const std::uint8_t* bytes) {
     Least oldest;
-    for_each_way(address, [&](const Line& line) { oldest.add(line.last_use); });
-    Line& victim = set_of(address)[oldest.position()];
+    const std::span<Line> set = set_of(address);
+    for_each_way(set, [&](const Line& line) { oldest.add(line.last_use); });
+    Line& victim = set[oldest.position()];
     buffer_if_dirty(victim);
     victim.address = address;
     victim.dirty = false;
@@ -110,9 +114,8 @@ class LineCache {
     return {&lines_[((address >> line_shift_) & set_mask_) * ways_], ways_};
   }
   template <class Visit>
-  void for_each_way(Address address, Visit visit) {
-    const std::span<Line> set = set_of(address);
-    if (ways_ == usual_ways) {
+  static void for_each_way(std::span<Line> set, Visit visit) {
+    if (set.size() == usual_ways) [[likely]] {
 #pragma GCC unroll 4
       for (Line& line : set.first<usual_ways>()) visit(line);
     } else {
@@ -139,6 +142,7 @@ class LineCache {
     displaced_count_ += static_cast<std::size_t>(line.dirty);
     displaced_filter_ |= static_cast<std::uint64_t>(line.dirty) * filter_bit(line.address);
   }
+  Line* peek_displaced(Address address);
   void grow_buffer();
   std::uint8_t* take_spare_bytes();
   void displace(Line& line);

@@ -112,7 +112,7 @@ inline Tree::Verdict Metadata::verify(Address address, std::uint64_t index, Byte
   Tree::Verdict verdict{item.arrived};
   const bool is_encrypted = plan_.shape.encrypted_nodes;
   if (levels_[item.zone].has_parent && (is_encrypted || datapath_.mode != AccessMode::loading)) {
-    if (is_encrypted) {
+    if (is_encrypted) [[unlikely]] {
       verdict = read_and_decrypt(item, keep_if_bad);
     } else {
       MetadataItem parent;
@@ -125,8 +125,10 @@ inline Tree::Verdict Metadata::verify(Address address, std::uint64_t index, Byte
     if (region_.is_lost(item.zone, item.index)) verdict.passed = false;
   }
   item.trusted = verdict.ready;
-  if (datapath_.port.failed()) return {verdict.ready, false};
-  if (!verdict.passed && !keep_if_bad) return verdict;
+  if (datapath_.port.failed()) [[unlikely]]
+    return {verdict.ready, false};
+  if (!verdict.passed && !keep_if_bad) [[unlikely]]
+    return verdict;
 
   item.unconfirmed = false;
   if (datapath_.is_timed()) {
@@ -224,12 +226,12 @@ Cycle Metadata::write_back(const Line& line, Cycle at) {
   MetadataItem parent;
   fetch(parent, line.zone + 1, unit, at);
   const Tree::Verdict verdict = confirm_for_change(parent);
-  if (!verdict.passed) {
+  if (!verdict.passed) [[unlikely]] {
     datapath_.raise_alarm(verdict.ready, plan_.address_of(unit),
                           "a tree node failed its check during a write-back",
                           plan_.scheme->on_alarm);
   }
-  if (parent.unconfirmed) {
+  if (parent.unconfirmed) [[unlikely]] {
     // Updating a parent that failed its check would authenticate whatever the attacker put there.
     region_.lost_lines.emplace(line.zone, line.index);
     return std::max(ready, verdict.ready);
@@ -240,7 +242,7 @@ Cycle Metadata::write_back(const Line& line, Cycle at) {
   Tree::Slots overflowed;
   const Cycle bound = bind(edge(line.address, line.index, bytes, ready, parent), overflowed);
   const bool changes_line = plan_.shape.node_mac_bytes != 0 || plan_.shape.encrypted_nodes;
-  if (overflowed.count == 0) {
+  if (overflowed.count == 0) [[likely]] {
     store(parent, bound);
     return std::max(bound, send(changes_line ? bound : ready));
   }

@@ -140,7 +140,7 @@ class Metadata final : public LineOwner {
   RegionState& region_;
   const RegionPlan& plan_;
   LineCache& cache_;
-  std::vector<Level> levels_;  ///< By zone.
+  std::vector<Level> levels_;        ///< By zone.
   const HostPrefetch* hinted_tree_;  ///< Null if the tree takes no hints.
 };
 

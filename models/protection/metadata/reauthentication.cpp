@@ -9,8 +9,8 @@
 namespace sealsim::protection {
 
 [[gnu::noinline]] Cycle Metadata::reauthenticate_siblings(const Line& line, Tree::Slots slots,
-                                        const MetadataItem& before, const MetadataItem& after,
-                                        Cycle at) {
+                                                          const MetadataItem& before,
+                                                          const MetadataItem& after, Cycle at) {
   ++datapath_.tree_overflows;
   const std::size_t arity = plan_.arity_of(after.zone);
   if (slots.first + slots.count > arity) {

@@ -73,7 +73,8 @@ class SparseBits {
  public:
   [[nodiscard]] bool test(std::uint64_t index) const {
     const std::uint64_t word = index / 64;
-    if (word < flat_.size()) return (flat_[word] & mask(index)) != 0;
+    if (word < flat_.size()) [[likely]]
+      return ((flat_[word] >> (index % 64)) & 1U) != 0;
     return word >= most_flat_words && test_far(index);
   }
   /// Returns whether the bit was set before.

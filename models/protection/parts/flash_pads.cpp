@@ -52,15 +52,19 @@ class FlashPad : public PadCipher {
   [[nodiscard]] virtual std::uint64_t seed_end(std::uint32_t address) const = 0;
 
  private:
-  void make_seeds(const Unit& unit, ByteSpan seeds) const final {
-    for (std::size_t at = 0; at < seeds.size(); at += block_bytes) {
+  void make_pad(Aes& aes, const Unit& unit, ByteSpan pad) const final {
+    for (std::size_t at = 0; at < pad.size(); at += block_bytes) {
       // It wraps as a 32-bit bus does. The span has 4 GiB at most, so no two blocks share a seed.
       const auto address =
           static_cast<std::uint32_t>(first_address_ + unit.address + unit.offset + at);
-      std::memcpy(&seeds[at], iv_.data(), iv_bytes);
-      put_big_endian<8>(&seeds[at + iv_bytes], seed_end(address));
+      std::memcpy(&pad[at], iv_.data(), iv_bytes);
+      put_big_endian<8>(&pad[at + iv_bytes], seed_end(address));
     }
+    aes.encrypt(pad, pad);
+    reorder(pad);
   }
+  /// Puts what AES made of the seeds into the byte order of memory.
+  virtual void reorder(ByteSpan pad) const = 0;
 
   Address first_address_;
   std::array<std::uint8_t, iv_bytes> iv_{};

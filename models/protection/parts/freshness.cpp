@@ -163,7 +163,8 @@ class SplitCounters final : public Freshness {
                 context.shape.units_per_block},
         largest_major_(largest(context.shape.counter_bits - format_.minor_bits)) {}
 
-  [[gnu::flatten]] void read(ByteView block, std::size_t slot, std::span<std::uint64_t> counters) const override {
+  [[gnu::flatten]] void read(ByteView block, std::size_t slot,
+                             std::span<std::uint64_t> counters) const override {
     counters[0] = format_.read(block, slot);
   }
 

@@ -55,10 +55,8 @@ class PadCipher : public Cipher {
         longest_pad_(longest_pad),
         xor_cycles_(params.xor_cycles) {}
 
-  /// Writes the AES input of each block of the pad.
-  virtual void make_seeds(const Unit& unit, ByteSpan seeds) const = 0;
-  /// Puts what AES made of the seeds into the byte order of memory.
-  virtual void reorder(ByteSpan /*pad*/) const {}
+  /// `pad` is whole blocks.
+  virtual void make_pad(Aes& aes, const Unit& unit, ByteSpan pad) const = 0;
 
  private:
   [[nodiscard]] std::size_t pad_blocks(const Unit& unit) const {
@@ -67,9 +65,7 @@ class PadCipher : public Cipher {
 
   void apply(Unit& unit, ByteView from, ByteSpan into) {
     const ByteSpan pad(pad_.data(), pad_blocks(unit) * block_bytes);
-    make_seeds(unit, pad);
-    aes_.encrypt(pad, pad);
-    reorder(pad);
+    make_pad(aes_, unit, pad);
     for (; into.size() > pad.size(); into = into.subspan(pad.size())) {
       xor_bytes(into.first(pad.size()), from, pad);
       from = from.subspan(pad.size());

@@ -21,12 +21,13 @@ class ZhangCtr final : public PadCipher {
   ZhangCtr(const PartContext& context, const Params& params) : PadCipher(context, params) {}
 
  private:
-  void make_seeds(const Unit& unit, ByteSpan seeds) const override {
-    for (std::size_t at = 0; at < seeds.size(); at += block_bytes) {
+  void make_pad(Aes& aes, const Unit& unit, ByteSpan pad) const override {
+    for (std::size_t at = 0; at < pad.size(); at += block_bytes) {
       const std::uint64_t counter = unit.counter((unit.offset + at) / block_bytes);
       const Block seed = big_endian_block((unit.address + unit.offset + at) << 32U, counter);
-      std::memcpy(&seeds[at], seed.data(), block_bytes);
+      std::memcpy(&pad[at], seed.data(), block_bytes);
     }
+    aes.encrypt(pad, pad);
   }
 };
 
@@ -58,9 +59,10 @@ class VaslinOtp final : public PadCipher {
                                         : params.padding.bytes()) {}
 
  private:
-  void make_seeds(const Unit& unit, ByteSpan seeds) const override {
-    put_big_endian<8>(seeds.data(), (unit.counter() << 32U) | unit.address);
-    std::memcpy(&seeds[8], padding_.data(), padding_bytes);
+  void make_pad(Aes& aes, const Unit& unit, ByteSpan pad) const override {
+    put_big_endian<8>(pad.data(), (unit.counter() << 32U) | unit.address);
+    std::memcpy(&pad[8], padding_.data(), padding_bytes);
+    aes.encrypt(pad, pad);
   }
 
   std::vector<std::uint8_t> padding_;
@@ -80,16 +82,17 @@ class GcmCtr final : public PadCipher {
       : PadCipher(context, params), address_scale_(gcm_address_scale(context.shape)) {}
 
  private:
-  void make_seeds(const Unit& unit, ByteSpan seeds) const override {
+  void make_pad(Aes& aes, const Unit& unit, ByteSpan pad) const override {
     // A unit has so few blocks that their numbers differ only in the last byte.
     using Lanes [[gnu::vector_size(block_bytes)]] = std::uint8_t;
     const auto number = static_cast<std::uint32_t>(2 + (unit.offset / block_bytes));
     auto seed = std::bit_cast<Lanes>(
         Gmac::counter_block(unit.address * address_scale_, unit.counter(), number));
-    for (std::size_t at = 0; at < seeds.size(); at += block_bytes) {
-      std::memcpy(&seeds[at], &seed, block_bytes);
+    for (std::size_t at = 0; at < pad.size(); at += block_bytes) {
+      std::memcpy(&pad[at], &seed, block_bytes);
       seed += std::bit_cast<Lanes>(big_endian_block(0, 1));
     }
+    aes.encrypt(pad, pad);
   }
 
   std::uint64_t address_scale_;

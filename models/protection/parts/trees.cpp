@@ -83,9 +83,10 @@ class HashTree final : public Tree, public HostPrefetch {
 
   /// The child's digest, valid until the next call.
   const std::uint8_t* digest(const Edge& edge) {
-    if (remembers_digests_) {
-      if (edge.level >= digests_.size() || !digests_[edge.level]) add_cache_for(edge);
-      if (DigestCache& cache = *digests_[edge.level]; cache.takes(edge.child)) {
+    if (remembers_digests_) [[likely]] {
+      if (edge.level >= digests_.size() || !digests_[edge.level]) [[unlikely]]
+        add_cache_for(edge);
+      if (DigestCache& cache = *digests_[edge.level]; cache.takes(edge.child)) [[likely]] {
         return cache.get(edge.address, edge.child, [&](std::uint8_t* into) { hash(edge, into); });
       }
     }

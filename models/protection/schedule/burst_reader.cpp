@@ -61,7 +61,8 @@ Checks BurstReader::open(UnitBuffer& segment, Cycle address_known) {
   return checks;
 }
 
-[[gnu::noinline]] Checks BurstReader::fetch_and_open_any(UnitBuffer& segment, Cycle at, ByteView counter_block) {
+[[gnu::noinline]] Checks BurstReader::fetch_and_open_any(UnitBuffer& segment, Cycle at,
+                                                         ByteView counter_block) {
   const AddressRange range = segment.range();
   if (counter_block.empty()) {
     fetch(range, range.base, at, AccessKind::data);
@@ -110,8 +111,8 @@ Checks BurstReader::decrypt_and_check(UnitBuffer& segment, Cycle counters_arrive
   return checks;
 }
 
-[[gnu::noinline]] void BurstReader::finish_checks(const UnitBuffer& segment, const Codec::Opened& opened,
-                                Checks& checks) {
+[[gnu::noinline]] void BurstReader::finish_checks(const UnitBuffer& segment,
+                                                  const Codec::Opened& opened, Checks& checks) {
   const SchemeShape& shape = plan_.shape;
   if (opened.bad_piece) {
     checks.fail("a unit does not match its tag",
@@ -207,7 +208,8 @@ void BurstReader::check_leaf(const UnitBuffer& segment, Checks& checks) {
   if (!verdict.passed) checks.fail("a unit does not match the tree", verdict.ready);
 }
 
-[[gnu::noinline]] void BurstReader::announce(const UnitBuffer& segment, const Checks& checks, Opening opening) const {
+[[gnu::noinline]] void BurstReader::announce(const UnitBuffer& segment, const Checks& checks,
+                                             Opening opening) const {
   opening.address = segment.range().base;
   opening.plaintext = segment.unit.plaintext;
   opening.passed = !checks.failed();

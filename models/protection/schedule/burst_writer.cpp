@@ -120,7 +120,7 @@ void BurstWriter::store_tags(StoredBurst& burst) {
     metadata_.fetch(item, tag_zone, segment.unit, burst.data.issued());
     metadata_.confirm_for_change(item);
     copy_burst(&item.bytes[zone.slot_of(segment.unit) * plan_.tag_stride],
-                &tags_[i * plan_.tag_stride], tag_bytes);
+               &tags_[i * plan_.tag_stride], tag_bytes);
     const Cycle stored = metadata_.store(item, std::max(segment.times.complete, item.arrived));
     burst.tags_stored = std::max(burst.tags_stored, stored);
   }

@@ -144,7 +144,8 @@ class Port {
     return send_inline(*steady, request, tag_bytes).response();
   }
   /// Such a memory takes one transfer at a time, so the port is free when it is idle.
-  [[gnu::always_inline]] BurstTimes send_inline(MemoryArray& memory, Request request, std::size_t tag_bytes) {
+  [[gnu::always_inline]] BurstTimes send_inline(MemoryArray& memory, Request request,
+                                                std::size_t tag_bytes) {
     request.at = std::max(request.at, free_at_);
     count(request, tag_bytes);
     const BurstTimes times = memory.serve_steadily(request);

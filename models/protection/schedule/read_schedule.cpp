@@ -108,7 +108,8 @@ bool ReadSchedule::read_segment(PendingRead& read, AddressRange range, Address s
   const Request& request = read.request;
   const bool refused = datapath_.port.failed();
   const bool withheld = refused || (checks.failed() && is_withheld(request, checks, delivery));
-  if (datapath_.is_asked_for_openings() && !refused) announce(read, segment, checks, delivery, withheld);
+  if (datapath_.is_asked_for_openings() && !refused)
+    announce(read, segment, checks, delivery, withheld);
   if (checks.failed() && (!request.is_prefetch || plan_.scheme->prefetch_alarms)) {
     datapath_.raise_alarm(checks.failed_at, segment.unit.address, checks.failure, rules_.on_alarm);
   }

@@ -5,8 +5,9 @@
 
 namespace sealsim::protection {
 
-[[gnu::noinline]] Cycle Reencryption::reseal_neighbours(std::uint64_t unit, const CounterBlock& before,
-                                      const CounterBlock& after, Cycle at) {
+[[gnu::noinline]] Cycle Reencryption::reseal_neighbours(std::uint64_t unit,
+                                                        const CounterBlock& before,
+                                                        const CounterBlock& after, Cycle at) {
   ++datapath_.minor_overflows;
   const std::uint64_t first = unit - plan_.zones[counter_zone].slot_of(unit);
   at = reseal_block(first, before, after, region_.codec, at, unit);

@@ -122,8 +122,9 @@ inline Checks BurstReader::open_whole_unit(UnitBuffer& segment, Cycle at, Access
   return checks;
 }
 
-[[gnu::noinline, gnu::flatten]] Checks BurstReader::fetch_and_open_whole(UnitBuffer& segment, Cycle at,
-                                                          ByteView counter_block) {
+[[gnu::noinline, gnu::flatten]] Checks BurstReader::fetch_and_open_whole(UnitBuffer& segment,
+                                                                         Cycle at,
+                                                                         ByteView counter_block) {
   OwnTime unused;
   return open_whole_unit(segment, at, AccessKind::data, counter_block, unused);
 }

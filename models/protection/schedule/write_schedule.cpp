@@ -40,7 +40,8 @@ Response WriteSchedule::write(const Request& request) {
   return response;
 }
 
-[[gnu::noinline, gnu::flatten]] void WriteSchedule::write_segment(PendingWrite& write, AddressRange range) {
+[[gnu::noinline, gnu::flatten]] void WriteSchedule::write_segment(PendingWrite& write,
+                                                                  AddressRange range) {
   const Request& request = write.request;
   const AddressRange part = request.range().within(range);
   const Cycle words = words_in(part, request.word_bytes);
@@ -206,7 +207,8 @@ void WriteSchedule::renew_counters(PendingWrite& write, UnitBuffer& segment, Cyc
 }
 
 // The segments before the one that failed have new counters, so they are stored all the same.
-[[gnu::cold, gnu::noinline]] void WriteSchedule::fail(PendingWrite& write, Status status, Cycle at) {
+[[gnu::cold, gnu::noinline]] void WriteSchedule::fail(PendingWrite& write, Status status,
+                                                      Cycle at) {
   store_burst(write);
   write.response.status = datapath_.port.failed() ? Status::bus_error : status;
   write.response.last_word = std::max(write.response.last_word + 1, at);

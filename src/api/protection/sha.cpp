@@ -28,9 +28,16 @@ void for_each_padded_block(std::initializer_list<ByteView> pieces, Compress comp
       buffer = {};
     }
     // A piece is often freshly stored, and memcpy's wide loads would have to wait for that.
-    for (; piece.size() >= 8; piece = piece.subspan(8), held += 8) {
+    const auto take_word = [&] {
       std::memcpy(&buffer[held], piece.data(), 8);
+      piece = piece.subspan(8);
+      held += 8;
+    };
+    if (piece.size() >= block_size) {
+#pragma GCC unroll 8
+      for (int word = 0; word < 8; ++word) take_word();
     }
+    while (piece.size() >= 8) take_word();
     for (const std::uint8_t byte : piece) buffer[held++] = byte;
   }
   buffer[held++] = 0x80;

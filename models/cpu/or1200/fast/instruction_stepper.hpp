@@ -136,7 +136,7 @@ class InstructionStepper {
   Cycle plain_until_ = 0;
   Cycle step_began_ = never;  ///< `never` between two steps.
   bool is_running_ = false;
-  bool fetch_has_waits_ = false;  ///< Part of a stall on the fetch goes to other causes.
+  bool fetch_has_waits_ = false;   ///< Part of a stall on the fetch goes to other causes.
   bool has_failed_fetch_ = false;  ///< The pipeline has to take over in this cycle.
   Transfers transfers_ = Transfers::allowed;
   /// From when the data cache is idle; `never` if it is off, or the data MMU on.

@@ -174,7 +174,9 @@ constexpr auto quick_reports = []<std::size_t... variant>(std::index_sequence<va
 constinit const std::array<Decoded::Handler, 3> watching_handlers{check_watch<0>, check_watch<1>,
                                                                   check_watch<2>};
 
-[[gnu::noinline, gnu::flatten]] Decoded::Handler handler_of(const FastPath& path, const Decoded& entry, unsigned lines_entered) {
+[[gnu::noinline, gnu::flatten]] Decoded::Handler handler_of(const FastPath& path,
+                                                            const Decoded& entry,
+                                                            unsigned lines_entered) {
   const Decoded::Handler handler = unprofiled_handler(path, entry, lines_entered);
   if (!path.core.account.profile.is_on()) return handler;
   const std::size_t variant = variant_of(entry, lines_entered);

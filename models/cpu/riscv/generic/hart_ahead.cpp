@@ -6,8 +6,8 @@
 namespace sealsim::riscv {
 
 void Hart::include_state(Checkpoint& checkpoint) {
-  checkpoint.include(pc_, access_due_at_, time_, fast_.regs, fast_.scoreboard, fast_.counts, fast_.bubbles_end,
-                     fast_.float_status, fast_.retired);
+  checkpoint.include(pc_, access_due_at_, time_, fast_.regs, fast_.scoreboard, fast_.counts,
+                     fast_.bubbles_end, fast_.float_status, fast_.retired);
   fast_.predictor.include_in(checkpoint);
 }
 
