@@ -1,4 +1,4 @@
-// A link's first transfer is always a payload, so these look at its second. That both ways give the
+// A link's first use is always a payload, so these look at its second. That both ways give the
 // same cycles is checked on the random platforms of plain_memory_test.cpp.
 #include <fmt/format.h>
 #include <gtest/gtest.h>

@@ -45,7 +45,9 @@ TEST(Engines, OperationsIssuedTogetherTakeTheLanesInTurn) {
       std::vector<Cycle> free_at(lanes);
       std::size_t issued = 0;
       Cycle queued = 0;
-      for (Cycle ready = 0; ready < 5000; ready += static_cast<Cycle>(random() % 40)) {
+      for (Cycle now = 0; now < 5000; now += static_cast<Cycle>(random() % 40)) {
+        // In a walk through a tree, a later operation may have its inputs sooner.
+        const Cycle ready = now + static_cast<Cycle>(random() % 30);
         std::vector<Cycle> starts(1 + (random() % 9));
         for (Cycle& start : starts) {
           Cycle& lane = free_at[issued++ % lanes];
