@@ -65,8 +65,8 @@ class MemoryArray {
         bytes_written_(stats, "bytes_written", "bytes written", "bytes"),
         busy_cycles_(stats, "busy_cycles", "time spent on transfers", "cycles") {}
 
-  /// Promises that the model's own transport() keeps to `pace`, which it may then not be called
-  /// for.
+  /// The model in front may then serve transfers without calling this model's transport(). That
+  /// must therefore keep to `pace`, and do nothing for them but call carry_out().
   void declare_steady(SteadyPace pace) { pace_ = pace; }
 
   [[nodiscard]] bool holds(AddressRange range) const {
@@ -97,7 +97,7 @@ class MemoryArray {
   }
 
  private:
-  /// An empty request is not.
+  /// False for an empty request too, whose size wraps around.
   [[nodiscard]] bool is_steady(const Request& request) const {
     return request.word_bytes <= pace_.widest_word && request.address < size_ &&
            request.data.size() - 1 < size_ - request.address;

@@ -18,12 +18,14 @@ class DirectLink {
   /// A link that stays closed.
   static const DirectLink none;
 
-  /// `memory` is the same model, if it is one.
+  /// `memory` is `model` again if that is a MemoryArray, and otherwise null.
   void open(Target& model, const std::string& name, MemoryArray* memory = nullptr) {
     model_ = &model;
     name_ = &name;
     memory_ = memory;
   }
+  /// Both are null while it is closed.
+  [[nodiscard]] Target* model() const { return model_; }
   [[nodiscard]] MemoryArray* memory() const { return memory_; }
 
   /// An empty transfer is left to the socket, which refuses it.
@@ -68,7 +70,7 @@ class OutputPort {
   bool debug_transport(const Request& request) const { return next_->debug_transport(request); }
   // NOLINTEND(modernize-use-nodiscard)
 
-  /// Null unless the link is direct and ends at one. See memory_array.hpp.
+  /// The next model, if the link is direct and that is a MemoryArray. Otherwise null.
   [[nodiscard]] MemoryArray* memory() const { return link_->memory(); }
 
  private:

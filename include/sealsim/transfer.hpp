@@ -52,7 +52,7 @@ struct Request {
   /// The number of aligned words of `width` bytes, a power of two, that the transfer touches.
   [[nodiscard]] Cycle words(std::uint64_t width) const {
     return static_cast<Cycle>(((address & (width - 1)) + data.size() + width - 1) >>
-                              __builtin_ctzll(width));
+                              std::countr_zero(width));
   }
   /// The address of the burst's first byte.
   [[nodiscard]] Address wanted_word() const {

@@ -190,7 +190,7 @@ class Judge final : public Model,
   }
 
   /// The copies of a line that a cache has read are brought into the host's cache before they are
-  /// written. A unit's off-chip address is nearly always its own.
+  /// written. An off-chip address will do for this hint, since most units are stored in place.
   void prepare_for_write_back(Address address) const {
     plaintext_.prefetch(address);
     stored_.bytes().prefetch(address);

@@ -69,7 +69,6 @@ bool Targets::exist_for(const Attack& attack) const {
 
 template <class Action>
 void Targets::for_each_of_kind(const Request& request, Action action) const {
-  if (!may_hold_targets(request)) return;
   for (Address address = request.address; address < request.range().end();) {
     const std::optional<Content> content = layout_.identify(address);
     if (content && is_of_kind(*content, request.kind)) action(*content);

@@ -27,7 +27,7 @@ class Targets {
 
   /// The items of the target's kind in a transfer become live, whether they are in `at` or not.
   void note_live(const Request& request) {
-    if (may_hold_targets(request) && !seen_.note_and_test(request)) add_live(request);
+    if (!seen_.note_and_test(request)) add_live(request);
   }
   std::vector<Victim> of(const Request& request);
   /// Finds the same items as `of`, and leaves the random sequence where that would.
@@ -43,11 +43,6 @@ class Targets {
  private:
   using Content = protection::Content;
 
-  /// A transfer of metadata holds no code or data, and under a tree most transfers are such.
-  [[nodiscard]] bool may_hold_targets(const Request& request) const {
-    return request.kind == AccessKind::data || request.kind == AccessKind::fetch ||
-           (kind_ != TargetKind::data && kind_ != TargetKind::code);
-  }
   [[nodiscard]] bool is_code(AddressRange unit) const;
   [[nodiscard]] bool is_of_kind(const Content& content, AccessKind traffic) const;
   [[nodiscard]] bool is_in_place(const Content& content) const;

@@ -27,9 +27,9 @@ Response InitiatorPort::transport(const Request& request) {
 }
 
 void InitiatorPort::open_at_first_use() {
-  if (std::exchange(has_sent_, true) || !short_cuts().direct_calls) return;
-  direct_model_ = &far_end().model();
-  open(*direct_model_, target_name_, dynamic_cast<MemoryArray*>(direct_model_));
+  if (socket_[0] == nullptr || std::exchange(has_sent_, true) || !short_cuts().direct_calls) return;
+  Target& next = far_end().model();
+  open(next, target_name_, dynamic_cast<MemoryArray*>(&next));
 }
 
 [[gnu::noinline]] Response InitiatorPort::transport_payload(const Request& request) {
@@ -46,7 +46,7 @@ bool InitiatorPort::debug_transport(const Request& request) {
   if (!carries(request)) return debug_transport_payload(request);
   // A payload carries no more of a debug request than this.
   const Request bare{request.command, request.address, request.data};
-  return while_running(target_name_, [&] { return direct_model_->debug_transport(bare); });
+  return while_running(target_name_, [&] { return model()->debug_transport(bare); });
 }
 
 [[gnu::noinline]] bool InitiatorPort::debug_transport_payload(const Request& request) {

@@ -27,7 +27,7 @@ class InitiatorPort final : public Target, public DirectLink, private tlm::tlm_b
   bool debug_transport(const Request& request) override;
 
  private:
-  /// The far end is known only once the platform is running.
+  /// The far end is known only once elaboration has ended.
   void open_at_first_use();
   Response transport_payload(const Request& request);
   bool debug_transport_payload(const Request& request);
@@ -40,7 +40,6 @@ class InitiatorPort final : public Target, public DirectLink, private tlm::tlm_b
   const std::string& target_name_;
   tlm::tlm_initiator_socket<32> socket_;
   bool has_sent_ = false;
-  Target* direct_model_ = nullptr;  ///< Null while the link is closed.
   /// One payload serves, since only one thread at a time may be inside a model's port.
   tlm::tlm_generic_payload payload_;
   TransferExtension extension_;

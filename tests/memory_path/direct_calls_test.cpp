@@ -4,9 +4,11 @@
 #include <gtest/gtest.h>
 
 #include <array>
+#include <exception>
 #include <functional>
 #include <numeric>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -38,9 +40,32 @@ class Answerer final : public Model {
   int transfers_ = 0;
 };
 
+/// Looks at its memory before the platform is wired.
+class Impatient final : public Model {
+ public:
+  struct Params : ModelParams {
+    Link next{this, "next", required, "a memory"};
+  };
+  Impatient(ModelContext& context, const Params& params) : Model(context) {
+    std::array<std::uint8_t, 4> bytes{};
+    Target& next = context.connect(params.next);
+    try {
+      next.debug_transport({.data = bytes});
+    } catch (const std::exception& error) {
+      if (std::string_view(error.what()).find("not bound") != std::string_view::npos) ++refusals_;
+    }
+  }
+
+ private:
+  Counter refusals_{this, "refusals", "transfers that were refused as too early"};
+};
+
 class DirectCalls : public ::testing::TestWithParam<bool> {
  protected:
-  static void SetUpTestSuite() { registry().add<Answerer>("answerer", ""); }
+  static void SetUpTestSuite() {
+    registry().add<Answerer>("answerer", "");
+    registry().add<Impatient>("impatient", "");
+  }
   void SetUp() override { short_cuts().direct_calls = GetParam(); }
 };
 
@@ -85,6 +110,13 @@ TEST_P(DirectCalls, NameAModelThatAnswersWronglyWhateverIsInFrontOfIt) {
                       "odd answered a read of 0x40 in cycle 100 with " + fault.second);
     }
   }
+}
+
+TEST_P(DirectCalls, RefuseATransferBeforeThePlatformIsWired) {
+  Bench bench{R"({"components": {"m": {"type": "script", "next": "early"},
+      "early": {"type": "impatient", "next": "ram"}, "ram": {"type": "ssram"}}})"};
+  bench.scripts["m"] = [](Master& /*m*/) {};
+  EXPECT_EQ(simulate(bench).stat("early.refusals"), 1);
 }
 
 // A Burst keeps the times of up to 64 words in itself.

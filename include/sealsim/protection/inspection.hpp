@@ -101,7 +101,7 @@ class PlaintextObserver {
   [[nodiscard]] bool wants_openings() const { return wants_openings_; }
 
  protected:
-  /// It may be called during a transfer, and then holds for the units which that brings.
+  /// A call during an off-chip read applies to the units of that read too.
   void want_openings(bool wants) { wants_openings_ = wants; }
 
  private:

@@ -57,7 +57,7 @@ class RunAhead final : private Speculation {
   }
 
   /// Runs ahead from the core's next cycle, if its next `cycles` do not fit before the horizon.
-  /// Returns whether it did. The core then has to reach its new cycle, as usual.
+  /// Returns whether it did. The core still has to reach its new cycle before it acts in it.
   bool try_from(Cycle now, Cycle cycles = worth_a_start) {
     return is_on() && account_.horizon() - now < cycles && run_stretch(now);
   }

@@ -135,16 +135,16 @@ inline Checks BurstReader::open_whole_unit(UnitBuffer& segment, Cycle at, Access
   const PortState port(datapath_.port);
   UnitBuffer segment(plan_, block_around(request.address, plan_.shape.unit_bytes),
                      datapath_.engines);
-  BurstReader::OwnTime memory{.wanted_words = request.words(request.word_bytes)};
-  const Checks checks = reader_.open_whole_unit(segment, at, request.kind, {}, memory);
+  BurstReader::OwnTime own{.wanted_words = request.words(request.word_bytes)};
+  const Checks checks = reader_.open_whole_unit(segment, at, request.kind, {}, own);
 
   const Unit& unit = segment.unit;
-  const Cycle behind = memory.wanted_words - 1;
+  const Cycle behind = own.wanted_words - 1;
   const Cycle release = std::max(std::max(at + 1, unit.plaintext_ready.last), checks.done());
   response.first_word = release;
   response.last_word = release + behind;
 
-  const Cycle own_time = memory.wanted;
+  const Cycle own_time = own.wanted;
   Ledger ledger(plan_, response.waits);
   ledger.mark = at + own_time;
   const auto charge = [&](Cycle step, Cause cause) {
@@ -172,7 +172,7 @@ inline Checks BurstReader::open_whole_unit(UnitBuffer& segment, Cycle at, Access
   if (datapath_.is_timed()) datapath_.cache.relieve(at);
   ++datapath_.units_read;
   datapath_.read_latency.add(release - at);
-  datapath_.read_added.add(release - at - memory.first_word);
+  datapath_.read_added.add(release - at - own.first_word);
   return response;
 }
 

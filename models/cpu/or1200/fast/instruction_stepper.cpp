@@ -43,7 +43,7 @@ std::optional<Cycle> InstructionStepper::run(Stages& stages, Cycle& now, Transfe
   now_ = now;
   update_deadline(core_.account.horizon());
   transfers_ = transfers;
-  has_failed_fetch_ = false;
+  must_hand_over_ = false;
   if (now_ >= limit_ && !(pass_horizon(now_) && now_ < limit_)) return std::nullopt;
 
   take_over(stages);

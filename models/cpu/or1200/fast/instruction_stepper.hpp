@@ -73,7 +73,8 @@ class InstructionStepper {
   /// places become the starts of translated blocks.
   [[nodiscard]] bool is_place_for_fast_path() const;
 
-  // Each of these runs one step, or returns false to leave the rest of it to the pipeline.
+  // Each of these runs one step. It returns false to end the stepper's run, and so leaves any rest
+  // of the step to the pipeline.
   bool general_step();
   template <Variant variant>
   bool step();
@@ -129,15 +130,15 @@ class InstructionStepper {
   FetchSchedule schedule_;
 
   Cycle now_ = 0;
-  Cycle deadline_ = 0;  ///< The first cycle that has to be left to the pipeline.
+  Cycle deadline_ = 0;  ///< The first cycle that it may not simply go on to.
   Cycle limit_ = 0;     ///< That, or the cycle in which a buffered store goes to the bus.
   /// A step that begins before this cycle is plain, and no place for the fast path. It is reset
   /// when an entry that needs care comes near.
   Cycle plain_until_ = 0;
   Cycle step_began_ = never;  ///< `never` between two steps.
   bool is_running_ = false;
-  bool fetch_has_waits_ = false;   ///< Part of a stall on the fetch goes to other causes.
-  bool has_failed_fetch_ = false;  ///< The pipeline has to take over in this cycle.
+  bool fetch_has_waits_ = false;  ///< Part of a stall on the fetch goes to other causes.
+  bool must_hand_over_ = false;   ///< The pipeline has to make or end a fetch in this cycle.
   Transfers transfers_ = Transfers::allowed;
   /// From when the data cache is idle; `never` if it is off, or the data MMU on.
   Cycle data_cache_free_at_ = 0;

@@ -33,9 +33,10 @@ void InstructionStepper::note_transfer() {
   update_deadline(std::max(core_.account.horizon(), now_ + 1));
 }
 
-// With a cache that others share, a line might come or go between a lookup and its request.
+// Only a core that runs ahead is known to have caches of its own. In a shared one, a line might
+// come or go during the wait, between a lookup and its request.
 [[gnu::noinline]] bool InstructionStepper::pass_horizon(Cycle acts_in) {
-  if (!core_.run_ahead.is_on() || transfers_ == Transfers::forbidden || has_failed_fetch_ ||
+  if (!core_.run_ahead.is_on() || transfers_ == Transfers::forbidden || must_hand_over_ ||
       now_ < core_.account.horizon() || !core_.account.reach(acts_in, now_)) {
     return false;
   }
@@ -246,7 +247,7 @@ CachePort::Line* InstructionStepper::line_of_hit(Op op, std::uint32_t address) {
   fetch_waits_for_access_ = is_branch(decode_->op());
   retire<Variant::general>();
   advance_after_work();
-  return !core_.run_ahead.is_due(now_);
+  return !core_.run_ahead.is_due(now_);  // The fast path can start here, so run ahead from here.
 }
 
 [[gnu::noinline]] bool InstructionStepper::step_multiply_or_divide() {

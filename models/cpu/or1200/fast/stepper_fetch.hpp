@@ -86,7 +86,7 @@ void InstructionStepper::fetch_until(Cycle end) {
     note_transfer();
     if (response.ok()) return true;
   }
-  has_failed_fetch_ = true;
+  must_hand_over_ = true;
   limit_ = deadline_ = now_;
   return false;
 }

@@ -182,7 +182,7 @@ class Hart final : public HartState, private PrivateWork {
   std::optional<Address> reservation_;
   /// The instruction at `pc_`, if it was fetched and no cache line holds it.
   Decoded* held_ = nullptr;
-  /// When the load or store issues at which blocks that ran ahead have stopped.
+  /// If running ahead stopped at a load or store, the cycle in which that issues.
   Cycle access_due_at_ = -1;
   bool asleep_ = false;
   std::optional<Alarm> alarm_;  ///< The earliest that has not trapped yet.
