@@ -63,8 +63,8 @@ class Arbiter {
   }
   /// Waits for the arbitration, in which other masters may take part.
   Grant compete(std::size_t master, const Request& request);
-  /// The horizon is near only because some core is ahead. Returns whether the bus is still free
-  /// once that is known to ask for nothing before the request's grant.
+  /// While any core is ahead, the horizon is the present. If no other thread is really due before
+  /// the grant, it is enough to reach that cycle, and no arbitration is needed.
   bool is_unopposed_behind_cores(const Request& request);
   /// Returns false if the run stops before the claim wins.
   bool contend(const Claim& claim);

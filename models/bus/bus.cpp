@@ -199,10 +199,7 @@ class Bus final : public Model, public EarlyRelease, public SnoopPoint {
 
   Response transport(const Request& request) override {
     const Arbiter::Grant grant = arbiter_.acquire(request);
-    if (!grant.is_given) return refuse(grant);
-    const bool is_plain =
-        request.word_bytes == width_ && !pipeline_.overlaps() && observers_.empty();
-    return is_plain ? carry<Variant::plain>(request, grant) : carry_in_general(request, grant);
+    return grant.is_given ? carry(request, grant) : refuse(grant);
   }
 
   /// What is behind the bus takes one master at a time, even while it is being emptied.
@@ -276,19 +273,11 @@ class Bus final : public Model, public EarlyRelease, public SnoopPoint {
     return response;
   }
 
-  /// A `plain` transfer has words of the bus's own width, overlaps no other, and is not observed.
-  enum class Variant : std::uint8_t { plain, general };
-
-  [[gnu::noinline]] Response carry_in_general(const Request& request, Arbiter::Grant grant) {
-    return carry<Variant::general>(request, grant);
-  }
-  template <Variant variant>
   [[gnu::always_inline]] Response carry(const Request& request, const Arbiter::Grant& grant) {
-    constexpr bool is_general = variant == Variant::general;
     Request granted = request;
     granted.at = grant.cycle;
-    if (is_general) granted.word_bytes = width_;
-    if (is_general && width_ < request.word_bytes) {
+    granted.word_bytes = width_;
+    if (width_ < request.word_bytes) [[unlikely]] {
       granted.wanted = static_cast<std::uint32_t>(request.wanted_word() - request.address);
     }
     Response response = forward(granted);
@@ -296,7 +285,7 @@ class Bus final : public Model, public EarlyRelease, public SnoopPoint {
     if (!response.word_offsets.empty() && response.ok()) carry_one_word_a_cycle(granted, response);
     if (grant.contended != 0) response.waits.bus += grant.contended;
     Cycle busy_from = granted.at;
-    if (is_general && pipeline_.overlaps()) {
+    if (pipeline_.overlaps()) [[unlikely]] {
       busy_from = std::max(busy_from, pipeline_.idle_at());
       follow_earlier_transfers(granted, response);
     } else {
@@ -307,10 +296,8 @@ class Bus final : public Model, public EarlyRelease, public SnoopPoint {
     if (!request.is_read()) announce_write(request, Write::timed);
     busy_cycles_ += response.last_word + 1 - busy_from;
     count(granted, response, granted.at - request.at);
-    if constexpr (is_general) {
-      for (Observer* observer : observers_) observer->transferred(name(), granted, response);
-      if (width_ != request.word_bytes && response.ok()) retime(request, granted, response);
-    }
+    for (Observer* observer : observers_) observer->transferred(name(), granted, response);
+    if (width_ != request.word_bytes && response.ok()) retime(request, granted, response);
     return response;
   }
 

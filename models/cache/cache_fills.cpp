@@ -1,6 +1,5 @@
 // How a miss picks its victims and brings in its lines, and how a fetch is taken back.
 #include <span>
-#include <utility>
 
 #include "cache/cache_lines.hpp"
 #include "sealsim/copy_burst.hpp"
@@ -59,11 +58,11 @@ bool CacheLines::displaces_dirty(Address address) {
 }
 
 template <class Read>
-Response CacheLines::read_after(Response written, const Miss& miss, Read read) {
+Response CacheLines::read_after(const Response& written, const Miss& miss, Read read) {
   const Waits waits = written.ok() ? written.waits : Waits{};
   Miss later = miss;
   later.at = written.accepts_at();
-  Response response = written.ok() ? read(later) : std::move(written);
+  Response response = written.ok() ? read(later) : written;
   response.waits += waits;
   return response;
 }

@@ -96,7 +96,7 @@ class CacheLines : public CachePort {
   Response write_back_and_read_line(const Miss& miss, Line& line);
   /// Adds to a fill what the write-back before it has cost, or fails with it.
   template <class Read>
-  static Response read_after(Response written, const Miss& miss, Read read);
+  static Response read_after(const Response& written, const Miss& miss, Read read);
   Response read_line(const Miss& miss, Line& line);
   Response read_group(const Miss& miss);
   /// Brings the group into `burst_`, from which `install` takes one line.

@@ -44,7 +44,8 @@ std::optional<Cycle> InstructionStepper::run(Stages& stages, Cycle& now, Transfe
   update_deadline(core_.account.horizon());
   transfers_ = transfers;
   must_hand_over_ = false;
-  if (now_ >= limit_ && !(pass_horizon(now_) && now_ < limit_)) return std::nullopt;
+  if (now_ >= limit_) pass_horizon(now_);
+  if (now_ >= limit_) return std::nullopt;
 
   take_over(stages);
   is_running_ = true;

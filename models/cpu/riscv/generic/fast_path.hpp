@@ -93,8 +93,8 @@ struct FastPath {
     return shares_line ? Halfword{first.bytes + 2, first.line}
                        : halfword_at((pc + 2) & address_mask, cycle);
   }
-  /// Has the entries that are decoded from `half` forgotten when it changes. Returns the index of
-  /// its line, if it lies in one.
+  /// Notes that an entry is decoded from `half`, and must be forgotten if that changes. Returns
+  /// the index of its line, if it lies in one.
   std::uint32_t depend_on(Halfword half, Address address);
   /// Decodes an entry, if has_code() holds for it.
   bool decode_cached(Decoded& entry, Cycle cycle);
