@@ -17,8 +17,11 @@ SEALSIM = sys.argv.pop(1)
 PROGRAMS = Path(sys.argv.pop(1)).absolute()
 FIRST_SEED = int(os.environ.get("SEALSIM_FUZZ_SEED", "0"))
 BOARDS = 40 * int(os.environ.get("SEALSIM_FUZZ_SCALE", "1"))
-# An OR1200 takes an alarm in the bubble after a branch, and its message names that pc.
-RARE_SEEDS = [1381]
+RARE_SEEDS = [
+    161,  # A counted region is marked while an OR1200 waits for others within a miss.
+    204,  # An OR1200's fetch misses while it waits for others within an access.
+    1381,  # An OR1200 takes an alarm in the bubble after a branch, which its message names.
+]
 
 MIB = 1 << 20
 RAM = {"or1k": 0, "riscv32": 0x8000_0000}
