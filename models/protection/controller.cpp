@@ -146,10 +146,7 @@ Response Controller::serve_whole(const Request& request, const Route* route) {
 
 [[gnu::flatten]] Response Controller::pass_on(const Request& request) {
   ended_unprotected_ = true;
-  const PortState port(timed_.port);
-  Response response = timed_.port.pass(request);
-  port.charge_wait(request.at, response.waits);
-  if (timed_.is_asked_for_openings()) announce_unprotected_read(request, response);
+  Response response = pass_unprotected(request);
   if (!is_data(request.kind)) response.waits.bus = 0;
   response.next_request = never;
   return response;

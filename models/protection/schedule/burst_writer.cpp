@@ -1,7 +1,6 @@
 #include "protection/schedule/burst_writer.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "protection/codec/parity.hpp"
 

@@ -8,9 +8,7 @@ namespace sealsim::protection {
                                                              Address address, ByteSpan bytes,
                                                              Cycle at) {
   Request request = request_for(command, kind, address, bytes, at, 0);
-  if (posts_writes()) return send_or_post_by_call(request, 0).last_word;
-  request.at = std::max(at, free_at_);
-  return send_now(request, 0).last_word;
+  return send_or_post_by_call(request, 0).last_word;
 }
 
 [[gnu::noinline, gnu::flatten]] Response Port::pass_by_call(const Request& request) {

@@ -143,7 +143,7 @@ class Port {
     request.at = std::max(request.at, free_at_);
     return send_inline(*steady, request, tag_bytes).response();
   }
-  /// Such a memory takes one transfer at a time, so the port is free when it is idle.
+  /// A steady memory takes one transfer at a time, so the port is free when it is idle.
   [[gnu::always_inline]] BurstTimes send_inline(MemoryArray& memory, Request request,
                                                 std::size_t tag_bytes) {
     request.at = std::max(request.at, free_at_);
