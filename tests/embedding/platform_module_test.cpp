@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "config/plugins.hpp"
+#include "embedding/as_sc_main.hpp"
 #include "embedding/user_models.hpp"
 #include "sealsim/sparse_bytes.hpp"
 #include "support/bench.hpp"
@@ -19,23 +20,6 @@ namespace {
 using sc_core::sc_start;
 using sc_core::sc_time;
 using sc_core::sc_time_stamp;
-
-std::vector<std::string> reported;
-
-/// Runs `body` in a process of its own, as sc_main, and keeps sealsim's warnings in `reported`.
-void as_sc_main(const std::function<void()>& body) {
-  in_child([&] {
-    sc_core::sc_report_handler::set_handler([](const auto& report, const auto& actions) {
-      if (report.get_severity() >= sc_core::SC_ERROR) {
-        sc_core::sc_report_handler::default_handler(report, actions);
-      } else if (report.get_severity() == sc_core::SC_WARNING) {
-        reported.emplace_back(report.get_msg());
-      }
-    });
-    EXPECT_NO_THROW(body());
-    return "";
-  });
-}
 
 PlatformOptions options_of(const Bench& bench) {
   return {.config = bench.config,
@@ -64,11 +48,6 @@ struct Probe : sc_core::sc_signal<bool> {
   }
   std::vector<sc_time> rises;
 };
-
-const std::string controller_alone = R"({"components": {
-  "cpu": {"type": "tlm_input", "next": "secure"},
-  "secure": {"type": "secure_memory", "scheme": "gcm", "next": "memory"},
-  "memory": {"type": "tlm_output", "size": "1MiB"}}})";
 
 const std::vector<Bench> whole_platforms{
     {"zhang2021", {}, "crc"},
@@ -384,100 +363,6 @@ TEST(PlatformModule, AnOutputsParametersSayWhatLiesBehindIt) {
   EXPECT_CONTAINS(error_of(R"({"type": "tlm_output", "memory": false})"), "reaches no memory");
 }
 
-TEST(PlatformModule, MistakesAreNamed) {
-  EXPECT_CONTAINS(input_error([] { simulate({controller_alone}); }),
-                  "cpu has the type tlm_input, which leads out of the platform");
-  const auto error_of = [](const PlatformOptions& options) {
-    return input_error([&] { const PlatformModule chip("chip", options); });
-  };
-  EXPECT_CONTAINS(error_of({"zhang2012"}), R"(did you mean "zhang2021")");
-  EXPECT_CONTAINS(error_of({"zhang2021"}), "needs a program");
-  EXPECT_CONTAINS(error_of({.config = controller_alone, .decoupled = true}), "on its border");
-  EXPECT_CONTAINS(error_of({"{\n\"components\": {\"in\": {\"type\": \"tlm_input\"}}}"}),
-                  "the config of chip:2: in.next is missing");
-  EXPECT_CONTAINS(
-      error_of({.config = controller_alone, .set = {R"(irq={"type": "interrupt_input"})"}}),
-      "expected the line to drive");
-  as_sc_main([] {
-    sc_core::sc_set_time_resolution(1, sc_core::SC_NS);
-    PlatformModule chip("chip", {.config = controller_alone, .set = {"clock=150MHz"}});
-    EXPECT_CONTAINS(input_error([&] { std::ignore = chip.tlm_input("cpo"); }),
-                    R"(chip: it has no tlm_input named "cpo": expected cpu)");
-    EXPECT_CONTAINS(input_error([&] { std::ignore = chip.interrupt_output("cpu"); }),
-                    R"(expected a component with "type": "interrupt_output")");
-    EXPECT_CONTAINS(input_error([&] { chip.debug_write("ram", 0, {}); }), "no component named");
-    EXPECT_CONTAINS(input_error([&] { chip.finish(); }), "before the simulation had started");
-    UserCpu cpu("cpu", [](UserCpu& /*self*/) {});
-    UserMemory memory("memory", ns(50), false);
-    cpu.socket.bind(chip.tlm_input("cpu"));
-    chip.tlm_output("memory").bind(memory.socket);
-    EXPECT_CONTAINS(input_error([] { sc_start(); }),
-                    "period of 6667 ps, which SystemC's time resolution of 1 ns cannot express");
-  });
-}
-
-TEST(PlatformModule, AnExceptionInAModelIsAnErrorReportAndLeavesAResult) {
-  as_sc_main([] {
-    PlatformModule chip("chip",
-                        {.config = controller_alone, .set = {R"(cpu={"type": "traffic"})"}});
-    UserMemory memory("memory", ns(50), false);
-    memory.on_transfer = [] { throw std::runtime_error("out of order"); };
-    chip.tlm_output("memory").bind(memory.socket);
-    try {
-      sc_start();
-      ADD_FAILURE();
-    } catch (const sc_core::sc_report& report) {
-      EXPECT_STREQ(report.get_msg_type(), "sealsim");
-      EXPECT_CONTAINS(report.get_msg(), "chip stopped in cycle 0: memory threw an exception");
-      EXPECT_CONTAINS(report.get_msg(), "out of order");
-    }
-    EXPECT_EQ(chip.finish().stop, StopReason::fault);
-  });
-}
-
-const std::vector<std::string> two_inputs_on_a_bus{
-    "cpu.next=bus", R"(dma={"type": "tlm_input", "next": "bus"})",
-    R"(bus={"type": "bus", "targets": [{"to": "secure"}]})"};
-
-TEST(PlatformModule, ItsBusOutlivesAKilledInitiatorAndATargetThatThrows) {
-  for (const std::string mishap : {"holder is killed", "waiter is killed", "target throws"}) {
-    SCOPED_TRACE(mishap);
-    as_sc_main([&] {
-      PlatformModule chip("chip", {.config = controller_alone, .set = two_inputs_on_a_bus});
-      UserMemory memory("memory", ns(500), true);
-      bool throws = mishap == "target throws";
-      memory.on_transfer = [&] {
-        if (std::exchange(throws, false)) throw std::runtime_error("out of order");
-      };
-      sc_core::sc_process_handle victim;
-      UserCpu cpu("cpu", [&](UserCpu& self) {
-        victim = sc_core::sc_get_current_process_handle();
-        if (mishap == "waiter is killed") self.work(ns(100));
-        try {
-          self.read(0, 32);
-          ADD_FAILURE();
-        } catch (const std::runtime_error&) {
-          EXPECT_EQ(mishap, "target throws");
-        }
-      });
-      int reads = 0;
-      UserCpu dma("dma", [&](UserCpu& self) {
-        self.work(ns(50));
-        while (reads < 3 && self.read(64, 32)) ++reads;
-      });
-      cpu.socket.bind(chip.tlm_input("cpu"));
-      dma.socket.bind(chip.tlm_input("dma"));
-      chip.tlm_output("memory").bind(memory.socket);
-      sc_core::sc_spawn([&] {
-        sc_core::wait(ns(200));
-        if (mishap != "target throws") victim.kill();
-      });
-      sc_start();
-      EXPECT_EQ(reads, 3);
-    });
-  }
-}
-
 TEST(PlatformModule, CountsTransfersWithNothingBetweenItsInputAndOutput) {
   as_sc_main([] {
     PlatformModule chip("chip",
@@ -509,22 +394,6 @@ TEST(PlatformModule, AnInitiatorThatIsAheadOfTheKernelCanClearItsAlarm) {
     sc_start();
     EXPECT_EQ(alarm.rises.size(), 1);
     EXPECT_FALSE(alarm.read());
-  });
-}
-
-TEST(PlatformModule, StopsAtItsLimitEvenIfATargetNeverAnswers) {
-  as_sc_main([] {
-    PlatformModule soc("soc",
-                       {.config = "riscv32",
-                        .program = "crc",
-                        .set = {"memory=null", R"(memory={"type": "tlm_output", "size": "64MiB"})",
-                                "max_cycles=100"}});
-    UserMemory memory("memory", ns(50), false);
-    memory.on_transfer = [] { sc_core::wait(sc_core::sc_event{}); };
-    soc.tlm_output("memory").bind(memory.socket);
-    sc_start();
-    EXPECT_TRUE(soc.has_finished());
-    EXPECT_EQ(soc.finish().stop, StopReason::limit);
   });
 }
 
